@@ -1,0 +1,1 @@
+"""Search the text on screen in video."""

@@ -1,0 +1,1 @@
+"""Finding lines of text in a frame."""

@@ -1,0 +1,1 @@
+"""The records, text folding, queries and search indexes."""
