@@ -1,0 +1,1 @@
+"""What each line is: graphics or scene, and its role."""
