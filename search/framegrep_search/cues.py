@@ -1,0 +1,85 @@
+"""Group the lines that a viewer reads as one."""
+
+from collections.abc import Iterable, Sequence
+
+from framegrep_search.records import NO_BOX, Box, Line
+
+TOGETHER = 0.6  # of the longer line's time
+MAX_GAP = 1.0  # between rows, in line heights
+MAX_SIZE_RATIO = 2.0
+
+
+def cues(lines: Iterable[Line]) -> list[list[Line]]:
+    """Lines that show together, stacked or side by side: cues in order of start, each in reading order."""
+    listed = list(lines)
+    return [[listed[i] for i in cue] for cue in cue_positions(listed)]
+
+
+def cue_positions(lines: Sequence[Line]) -> list[list[int]]:
+    """The same cues, as positions in `lines`."""
+    order = sorted(range(len(lines)), key=lambda i: lines[i].start)
+    cue_of = {i: [i] for i in order}
+    recent: list[int] = []
+    for i in order:
+        line = lines[i]
+        recent = [j for j in recent if line.start - lines[j].start <= (1 - TOGETHER) * _duration(lines[j])]
+        for j in recent:
+            if cue_of[i] is not cue_of[j] and _belong_together(lines[j], line):
+                cue_of[j].extend(cue_of[i])
+                cue_of.update(dict.fromkeys(cue_of[i], cue_of[j]))
+        recent.append(i)
+    distinct = {id(cue): cue for cue in cue_of.values()}
+    return [_reading_order(cue, lines) for cue in distinct.values()]
+
+
+def _duration(line: Line) -> float:
+    return line.end - line.start
+
+
+def _belong_together(earlier: Line, later: Line) -> bool:
+    if (earlier.kind, earlier.source) != (later.kind, later.source):
+        return False
+    if earlier.role != later.role or earlier.role in ("ticker", "clock"):
+        return False
+    if NO_BOX in (earlier.box, later.box):
+        return (earlier.start, earlier.end, earlier.box) == (later.start, later.end, later.box)
+    shared = min(earlier.end, later.end) - later.start
+    if shared < TOGETHER * max(_duration(earlier), _duration(later)):
+        return False
+    t = later.start + shared / 2
+    return _is_column(earlier) == _is_column(later) and _close(_as_row(earlier, t), _as_row(later, t))
+
+
+def _is_column(line: Line) -> bool:
+    x0, y0, x1, y1 = line.box
+    return len(line.text) > 1 and y1 - y0 > 1.5 * (x1 - x0) and line.language in ("zh", "ja")
+
+
+def _as_row(line: Line, t: float) -> Box:
+    """The line's box, turned for a column: columns follow each other from right to left."""
+    x0, y0, x1, y1 = line.box_at(t)
+    return (y0, -x1, y1, -x0) if _is_column(line) else (x0, y0, x1, y1)
+
+
+def _close(a: Box, b: Box) -> bool:
+    low, high = sorted((a[3] - a[1], b[3] - b[1]))
+    across = max(a[0], b[0]) - min(a[2], b[2])
+    down = max(a[1], b[1]) - min(a[3], b[3])
+    stacked = across < 0 and down <= MAX_GAP * high
+    beside = down < -low / 2 and across <= 3 * high
+    return high <= MAX_SIZE_RATIO * low and (stacked or beside)
+
+
+def _reading_order(cue: list[int], lines: Sequence[Line]) -> list[int]:
+    if len(cue) == 1 or lines[cue[0]].box == NO_BOX:
+        return sorted(cue)
+    t = max(lines[i].start for i in cue)
+    boxes = {i: _as_row(lines[i], t) for i in cue}
+    rows: list[list[int]] = []
+    for i in sorted(cue, key=lambda i: boxes[i][1]):
+        if rows and (boxes[i][1] + boxes[i][3]) / 2 < boxes[rows[-1][0]][3]:
+            rows[-1].append(i)
+        else:
+            rows.append([i])
+    way = -1 if lines[cue[0]].language in ("ar", "he") else 1
+    return [i for row in rows for i in sorted(row, key=lambda i: way * boxes[i][0])]
