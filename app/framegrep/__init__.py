@@ -1,1 +1,30 @@
-"""Search the text on screen in video."""
+"""Search the text on screen in video.
+
+Each public name is imported when it is first used, so that searching never loads a picture library and
+reading never loads a database.
+"""
+
+from importlib import import_module
+from typing import Any
+
+_HOMES = {
+    "framegrep.reading": ("extract", "extract_many"),
+    "framegrep_indexer.errors": ("BadOption", "BadVideo"),
+    "framegrep_indexer.options": ("ReadOptions",),
+    "framegrep_indexer.protocols": ("Crop", "Detector", "Reader", "Reading"),
+    "framegrep_search.errors": ("FramegrepError",),
+    "framegrep_search.records": ("Gap", "Line", "Transcript", "VideoInfo"),
+}
+_HOME_OF = {name: module for module, names in _HOMES.items() for name in names}
+
+__all__ = sorted(_HOME_OF)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOME_OF:
+        raise AttributeError(f"module 'framegrep' has no attribute {name!r}")
+    return getattr(import_module(_HOME_OF[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

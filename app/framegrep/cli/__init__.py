@@ -1,0 +1,72 @@
+"""The `framegrep` command. Exit status is grep's: 0 done or found, 1 nothing found, 2 trouble."""
+
+import io
+import os
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from framegrep.cli.options import LibraryFolder
+from framegrep.cli.terminal import TROUBLE, say
+from framegrep_search.errors import FramegrepError
+
+# A command is a plain function. Its module imports anything heavy inside that function.
+COMMANDS: list[Callable[..., None]] = []
+
+app = typer.Typer(
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    no_args_is_help=True,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+for command in COMMANDS:
+    app.command()(command)
+
+
+def show_version(asked: bool) -> None:
+    if asked:
+        from importlib.metadata import version
+
+        print("framegrep", version("framegrep"))
+        raise typer.Exit
+
+
+@app.callback()
+def framegrep(
+    context: typer.Context,
+    library: LibraryFolder = None,
+    version: Annotated[
+        bool, typer.Option("--version", callback=show_version, is_eager=True, help="Show the version.")
+    ] = False,
+) -> None:
+    """Search the text on screen in video: subtitles, lower thirds, tickers, slides and signs.
+
+    \b
+    Examples:
+      framegrep search ferry ~/Videos
+      framegrep extract film.mkv --format srt > film.srt
+    """
+    context.meta["library"] = library
+
+
+def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        try:
+            app(prog_name="framegrep")
+        finally:
+            sys.stdout.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
+    except FramegrepError as error:
+        say(error)
+        sys.exit(TROUBLE)
+    except OSError as error:
+        say(f"{error.filename}: {error.strerror}" if error.filename else error.strerror or error)
+        sys.exit(TROUBLE)
+    except Exception:  # a fault of ours: show it, and keep status 1 for "nothing found"
+        sys.excepthook(*sys.exc_info())
+        sys.exit(TROUBLE)
