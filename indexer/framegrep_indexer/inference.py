@@ -3,11 +3,15 @@
 import os
 import sys
 import threading
+from collections.abc import Callable, Iterable
+from concurrent.futures import Future, ThreadPoolExecutor
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from numpy.typing import NDArray
+
+_importing = threading.Lock()
 
 
 @cache
@@ -15,26 +19,49 @@ def openvino() -> Any:
     """OpenVINO reports home as it is imported. With its telemetry package hidden it takes a silent stub."""
     os.environ.setdefault("OPENVINO_TELEMETRY_OPTOUT", "1")
     os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-    hide = "openvino_telemetry" not in sys.modules
-    if hide:
-        sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
-    try:
-        import openvino
-    finally:
+    with _importing:
+        hide = "openvino_telemetry" not in sys.modules
         if hide:
-            del sys.modules["openvino_telemetry"]
+            sys.modules["openvino_telemetry"] = None  # type: ignore[assignment]
+        try:
+            import openvino
+        finally:
+            if hide:
+                del sys.modules["openvino_telemetry"]
     return openvino
 
 
-class Network:
-    """A compiled network that any thread may call."""
+@cache
+def _threads(cores: int) -> ThreadPoolExecutor:
+    """All networks share these, so that together they never take more than the cores given."""
+    return ThreadPoolExecutor(cores, "framegrep-network")
 
-    def __init__(self, path: Path, cores: int) -> None:
-        settings = {"NUM_STREAMS": cores, "INFERENCE_NUM_THREADS": cores, "ENABLE_CPU_PINNING": False}
-        self._model = openvino().Core().compile_model(path, "CPU", settings)
+
+class Network:
+    """A network that any thread may call. It compiles in the background; `adapt` may rewrite it first."""
+
+    def __init__(self, path: Path, cores: int, adapt: Callable[[Any], Any] = lambda model: model) -> None:
+        self._threads = _threads(cores)
         self._local = threading.local()
+        self._compiled: Future[Any] = self._threads.submit(self._compile, path, cores, adapt)
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
+        return self.map([batch])[0]
+
+    def map(
+        self, batches: Iterable[NDArray[Any]], finish: Callable[[Any], Any] = lambda x: x.copy()
+    ) -> list[Any]:
+        """Runs the batches side by side. `finish` sees each output before its memory is used again."""
+        self._compiled.result()
+        return list(self._threads.map(lambda batch: finish(self._run(batch)), batches))
+
+    @staticmethod
+    def _compile(path: Path, cores: int, adapt: Callable[[Any], Any]) -> Any:
+        core = openvino().Core()
+        settings = {"NUM_STREAMS": cores, "INFERENCE_NUM_THREADS": cores, "ENABLE_CPU_PINNING": False}
+        return core.compile_model(adapt(core.read_model(path)), "CPU", settings)
+
+    def _run(self, batch: NDArray[Any]) -> NDArray[Any]:
         if not hasattr(self._local, "request"):
-            self._local.request = self._model.create_infer_request()
-        return self._local.request.infer(batch, share_inputs=True)[0]
+            self._local.request = self._compiled.result().create_infer_request()
+        return self._local.request.infer(batch, share_inputs=True, share_outputs=True)[0]
