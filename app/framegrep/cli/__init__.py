@@ -8,12 +8,15 @@ from typing import Annotated
 
 import typer
 
+from framegrep.cli.extract import extract
 from framegrep.cli.options import LibraryFolder
 from framegrep.cli.terminal import TROUBLE, say
 from framegrep_search.errors import FramegrepError
 
 # A command is a plain function. Its module imports anything heavy inside that function.
-COMMANDS: list[Callable[..., None]] = []
+COMMANDS: list[Callable[..., None]] = [
+    extract,
+]
 
 app = typer.Typer(
     rich_markup_mode=None,
