@@ -1,0 +1,1 @@
+"""Trains the caption detector: `python -m training.detector`."""
