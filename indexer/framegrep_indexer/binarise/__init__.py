@@ -22,15 +22,33 @@ BEST: dict[Kind, Binariser] = {"graphics": "temporal", "scene": "wavelet"}  # se
 def binarise(crop: Crop, name: Binariser | None = None, flip: bool = False) -> Picture:
     """Without a name, the line's kind chooses the binariser. `flip` takes the less likely polarity."""
     name = name or BEST[crop.kind]
+    strokes = cv2.normalize(ink.islands(_bright_line(crop, name, flip)), None, 0, 255, cv2.NORM_MINMAX)
+    return np.where(METHODS[name](strokes), 0, 255).astype(np.uint8)
+
+
+def second_tries(crop: Crop, name: Binariser | None = None) -> list[Picture]:
+    """Other renderings of a line that was hard to read. A named binariser only gets the other polarity."""
+    if name:
+        return [binarise(crop, name, flip=True)]
+    line, flipped = (_bright_line(crop, BEST[crop.kind], flip) for flip in (False, True))
+    strokes = ink.islands(line)
+    return [_shaded(each) for each in (strokes, ink.without_pockets(strokes, line), ink.islands(flipped))]
+
+
+def _bright_line(crop: Crop, name: Binariser, flip: bool) -> Picture:
+    """The line in grey at a fixed height, turned so that its ink is bright."""
     frames = [cv2.cvtColor(crop.picture, cv2.COLOR_BGR2GRAY), *(crop.others if name == "temporal" else ())]
-    lines = np.stack([_scaled(frame) for frame in frames])
-    if ink.ink_is_bright(lines[0]) == flip:
-        lines = 255 - lines
-    # Ink stays bright in every frame, while the picture behind it is dark in some.
-    line = cv2.normalize(ink.islands(lines.min(axis=0)), None, 0, 255, cv2.NORM_MINMAX)
-    return np.where(METHODS[name](line), 0, 255).astype(np.uint8)
+    height, width = frames[0].shape
+    size, how = (
+        (max(2, width * HEIGHT // height), HEIGHT),
+        cv2.INTER_AREA if height > HEIGHT else cv2.INTER_CUBIC,
+    )
+    lines = np.stack([cv2.resize(frame, size, interpolation=how) for frame in frames])
+    return ink.fuse(~lines if ink.is_bright(lines[0]) == flip else lines)
 
 
-def _scaled(grey: Picture) -> Picture:
-    size = (max(1, round(grey.shape[1] * HEIGHT / len(grey))), HEIGHT)
-    return cv2.resize(grey, size, interpolation=cv2.INTER_AREA if len(grey) > HEIGHT else cv2.INTER_CUBIC)
+def _shaded(strokes: Picture) -> Picture:
+    """A ramp around Otsu's threshold keeps faint strokes. Tesseract also reads Han better a little narrowed."""
+    cut = max(1, cv2.threshold(strokes, 0, 1, cv2.THRESH_OTSU)[0])
+    page = 255 * np.clip(1.5 - ink.with_hairlines(strokes) / cut, 0, 1)
+    return cv2.resize(page.astype(np.uint8), None, fx=0.85, fy=1)

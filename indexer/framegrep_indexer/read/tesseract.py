@@ -3,23 +3,22 @@
 import os
 import re
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
 import pytesseract
 
-from framegrep_indexer.binarise import binarise
+from framegrep_indexer.binarise import binarise, second_tries
 from framegrep_indexer.errors import BadOption
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.protocols import Crop, Picture, Reading
 from framegrep_indexer.read import scripts
 from framegrep_search.errors import FramegrepError
 
-SURE = 0.88  # a line read this well is not tried again
+SURE = 0.92  # a line read this well is not tried again
 MARGIN = 12
-CONFIG = "--psm 7 --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0 -c preserve_interword_spaces=1"
+CONFIG = "--psm 13 --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0 -c preserve_interword_spaces=1"
 WIDE = "\u3000-\u9fff\uff00-\uffef"  # Han, kana and their punctuation
 NOTHING = Reading("", 0.0)
 
@@ -37,18 +36,17 @@ class TesseractReader:
 
     def read(self, crops: Sequence[Crop]) -> list[Reading]:
         best = [NOTHING] * len(crops)
-
-        @cache
-        def page(number: int, flip: bool) -> Picture:
-            return binarise(crops[number], self._binariser, flip)
-
-        for flip in (False, True):
-            for pack in self._packs:
-                doubtful = [number for number, reading in enumerate(best) if reading.confidence < SURE]
-                readings = recognise([page(number, flip) for number in doubtful], pack)
-                for number, reading in zip(doubtful, readings, strict=True):
-                    best[number] = max(best[number], reading, key=lambda r: r.confidence)
+        self._improve(best, [(n, binarise(crop, self._binariser)) for n, crop in enumerate(crops)])
+        doubtful = [n for n, reading in enumerate(best) if reading.confidence < SURE]
+        self._improve(best, [(n, page) for n in doubtful for page in second_tries(crops[n], self._binariser)])
         return best
+
+    def _improve(self, best: list[Reading], pages: list[tuple[int, Picture]]) -> None:
+        """Read numbered pages in each language in turn, keeping the surest reading of each number."""
+        for pack in self._packs:
+            pages = [(n, page) for n, page in pages if best[n].confidence < SURE]
+            for (n, _), reading in zip(pages, recognise([page for _, page in pages], pack), strict=True):
+                best[n] = max(best[n], reading, key=lambda r: r.confidence)
 
 
 def recognise(lines: Sequence[Picture], pack: str) -> list[Reading]:
@@ -80,6 +78,7 @@ def _confidences(table: str, pages: int) -> list[float]:
 
 def _tidy(text: str) -> str:
     text = " ".join(re.sub("[\u200e\u200f]", "", text).split())
+    text = re.sub(r"(?<!\S)\|(?='| [a-z])", "I", text)  # a sans-serif I is a bare bar
     return re.sub(f"(?<=[{WIDE}]) (?=[{WIDE}])", "", text)
 
 
