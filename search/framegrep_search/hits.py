@@ -26,6 +26,10 @@ class Filters:
     added_before: float | None = None
     metadata: Mapping[str, Any] = field(default_factory=dict)  # each key has this value, or lists it
 
+    @property
+    def exclude_all(self) -> bool:
+        return any(values is not None and not values for values in (self.collections, self.videos))
+
 
 class Tier(IntEnum):
     """How well a line matches; lower is better."""
@@ -45,6 +49,7 @@ class Hit:
     tier: Tier
     highlights: tuple[Range, ...]  # slices of line.text, in order and apart
     repeats: int = 0  # further appearances in this video, of a logo or a clock, that this hit stands for
+    also_at: tuple[float, ...] = ()  # when the first hundred of them start; not given for a clock
 
     @property
     def near(self) -> bool:
@@ -65,6 +70,7 @@ class Hit:
             "near": self.near,
             "highlights": [list(marked) for marked in self.highlights],
             "repeats": self.repeats,
+            "also_at": list(self.also_at),
             "line_id": self.line_id,
             "video_id": video.id,
             "title": video.title,

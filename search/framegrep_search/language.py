@@ -27,7 +27,7 @@ LATIN_WEIGHT = 0.2
 
 
 def language_of(text: str) -> str:
-    """The usual language of the text's main script: every Latin text is `en`, and one with no letters `und`."""
+    """The usual language of the main script: every Latin text is `en`, and one with no letters `und`."""
     letters = filter(str.isalpha, unicodedata.normalize("NFKC", text))
     scripts = (unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
     votes = Counter(LANGUAGES[script] for script in scripts if script in LANGUAGES)

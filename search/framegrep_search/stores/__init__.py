@@ -1,0 +1,1 @@
+"""The engines that keep passages and fetch them by their terms."""
