@@ -6,9 +6,9 @@ Elastic's own client refuses OpenSearch, and its transport takes longer to impor
 import json
 import random
 import ssl
-import time
 from collections.abc import Iterator, Sequence
 from pathlib import Path
+from time import sleep
 from typing import Any
 from urllib.parse import unquote
 
@@ -111,7 +111,7 @@ def refusal(url: str, status: int, answer: Any, what: str = "the request") -> Ex
 def _tries() -> Iterator[None]:
     yield
     for pause in PAUSES:
-        time.sleep(pause * random.uniform(0.5, 1))  # so that workers do not all come back together
+        sleep(pause * random.uniform(0.5, 1))  # so that workers do not all come back together
         yield
 
 

@@ -178,6 +178,8 @@ class ElasticStore:
 
     def _check_whole(self, answer: dict[str, Any]) -> None:
         """A server answers 200 even when some of its shards did not."""
+        if "timed_out" not in answer:
+            raise IndexRefused(f"What answers at {self._connection.url} is not a search server.")
         if answer["timed_out"] or answer.get("failures") or answer.get("_shards", {}).get("failed"):
             raise IndexUnavailable(f"Part of the index on {self._connection.url} does not answer.")
 

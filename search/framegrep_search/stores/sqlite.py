@@ -93,7 +93,7 @@ class SqliteStore:
     @contextmanager
     def rebuilt(self, batches: Iterable[Batch]) -> Iterator["SqliteStore"]:
         fresh = SqliteStore(self.path.with_name(f"{self.path.name}.new"))
-        with fresh._lock(".build"):
+        with fresh._lock():
             fresh._erase()
             try:
                 fresh._load(batches)
@@ -128,10 +128,10 @@ class SqliteStore:
                 self._erase()
                 self._copy_from(fresh)
 
-    def _lock(self, purpose: str = "") -> AbstractContextManager[object]:
+    def _lock(self) -> AbstractContextManager[object]:
         from filelock import FileLock  # slow to import, and searching needs no lock
 
-        return FileLock(f"{self.path}{purpose}.lock")
+        return FileLock(f"{self.path}.lock", is_singleton=True)
 
     def _erase(self) -> None:
         for suffix in ("-wal", "-shm", ""):
