@@ -1,6 +1,7 @@
-"""Opens a file safely, and says what picture it holds."""
+"""Opens a file safely, and finds the picture in it."""
 
 import os
+import stat
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -12,13 +13,26 @@ from av.stream import Disposition
 from av.video.stream import VideoStream
 
 from framegrep_indexer.errors import BadVideo
-from framegrep_search.records import VideoInfo
 
 VideoSource = Path | BinaryIO
 
 MAX_PIXELS = 8192 * 4352
+READ_BYTES = 1 << 18  # each read takes Python's lock, so make few
+STILL_CODECS = ("png", "mjpeg", "bmp")
+
 # Formats that hold their own pictures. Playlists and the like name other files and addresses.
-FORMATS = "mov,matroska,avi,mpeg,mpegts,mxf,flv,gif,h264,hevc,mpegvideo,m4v,asf,ogg,dv,rm,ivf,obu,nut,wtv,yuv4mpegpipe"
+RAW_FORMATS = ("h264", "hevc", "mpegvideo", "m4v", "obu")
+CONTAINERS = "mov,matroska,avi,mpeg,mpegts,mxf,flv,live_flv,gif,asf,ogg,dv,rm,ivf,nut,wtv,yuv4mpegpipe"
+SOUND_FORMATS = "mp3,wav,flac,aac,aiff,ac3"  # opened only to say that they hold no picture
+PLAYLIST_SIGNS = (b"#EXTM3U", b"ffconcat", b"<MPD")
+OPTIONS = {
+    "format_whitelist": ",".join((CONTAINERS, *RAW_FORMATS, SOUND_FORMATS)),
+    "protocol_whitelist": "none",
+    "max_pixels": str(MAX_PIXELS),
+    # FFmpeg's guesses at missing times go wrong with B-frames. `sortdts` has it read an AVI by its index,
+    # so that frames after a damaged stretch keep their times.
+    "fflags": "-genpts+sortdts",
+}
 
 
 def name_of(source: VideoSource) -> str:
@@ -28,50 +42,58 @@ def name_of(source: VideoSource) -> str:
 @contextmanager
 def open_container(source: VideoSource) -> Iterator[InputContainer]:
     with ExitStack() as stack:
+        file = stack.enter_context(_open_file(source)) if isinstance(source, Path) else source
+        file.seek(0)
+        head = file.read(512)
+        if not head:
+            raise BadVideo("the file is empty")
+        file.seek(0)
         try:
-            file = stack.enter_context(source.open("rb")) if isinstance(source, Path) else source
-            if not file.seek(0, os.SEEK_END):
-                raise BadVideo("the file is empty")
-            file.seek(0)
-            limits = {
-                "format_whitelist": FORMATS,
-                "protocol_whitelist": "none",
-                "max_pixels": str(MAX_PIXELS),
-            }
-            container = av.open(file, "r", options=limits, metadata_errors="replace")
+            container = av.open(file, "r", options=OPTIONS, metadata_errors="replace", buffer_size=READ_BYTES)
         except av.FFmpegError as error:
+            if any(sign in head for sign in PLAYLIST_SIGNS):
+                raise BadVideo("a playlist, which names other files; give the videos themselves") from error
             raise BadVideo("not a video, or too damaged to open") from error
-        except OSError as error:
-            raise BadVideo((error.strerror or str(error)).lower()) from error
         yield stack.enter_context(container)
 
 
+def _open_file(path: Path) -> BinaryIO:
+    try:
+        mode = path.stat().st_mode
+        if not stat.S_ISREG(mode):  # a pipe would block
+            raise BadVideo("a folder, not a video" if stat.S_ISDIR(mode) else "not a regular file")
+        return path.open("rb")
+    except OSError as error:
+        raise BadVideo((error.strerror or str(error)).lower()) from error
+
+
 def picture_stream(container: InputContainer) -> VideoStream:
+    """The film itself, rather than its cover art or a track of thumbnails."""
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams:
         raise BadVideo("sound only: there is no picture to read" if container.streams.audio else "no picture")
-    return streams[0]
+    if not (known := [stream for stream in streams if stream.codec_context]):
+        raise BadVideo("its video codec is unknown or encrypted")
+    stream = max(known, key=_merit)
+    check_size(stream.width, stream.height)
+    return stream
 
 
-def inspect(source: VideoSource) -> VideoInfo:
-    with open_container(source) as container:
-        stream = picture_stream(container)
-        try:
-            first = next(container.decode(stream))
-        except (av.FFmpegError, StopIteration) as error:
-            raise BadVideo("no frame of the video can be decoded") from error
-        return describe(name_of(source), container, stream, first)
+def _merit(stream: VideoStream) -> tuple[bool, bool, int]:
+    moving = stream.codec_context.name not in STILL_CODECS
+    return moving, bool(stream.disposition & Disposition.default), stream.width * stream.height
 
 
-def describe(name: str, container: InputContainer, stream: VideoStream, first: av.VideoFrame) -> VideoInfo:
-    width, height = round(first.width * (stream.sample_aspect_ratio or 1)), first.height
-    if round(first.rotation / 90) % 2:
-        width, height = height, width
-    offset = max(0.0, (first.time or 0.0) - (container.start_time or 0) / av.time_base)
-    if stream.duration and stream.time_base:
-        duration = float(stream.duration * stream.time_base)
-    else:
-        duration = max(0.0, (container.duration or 0) / av.time_base - offset)
-    fps = float(stream.guessed_rate or stream.average_rate or 0)
-    timecode = stream.metadata.get("timecode") or container.metadata.get("timecode")
-    return VideoInfo(name, round(duration, 3), width, height, round(offset, 3), fps, timecode)
+def check_size(width: int, height: int) -> None:
+    if width * height > MAX_PIXELS:
+        raise BadVideo(f"its picture, {width}x{height}, is larger than the limit of 8K (8192x4352)")
+
+
+def format_of(container: InputContainer) -> str:
+    return container.format.name.partition(",")[0]
+
+
+def clock_zero(container: InputContainer) -> float:
+    """The timestamp at which a player's clock starts. A sound encoder's lead-in lies before that."""
+    start = (container.start_time or 0) / av.time_base
+    return 0.0 if -0.2 < start < 0 else start

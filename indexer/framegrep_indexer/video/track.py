@@ -1,0 +1,157 @@
+"""The picture stream of a container: its pictures in order, each with its timestamp."""
+
+import math
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import av
+from av.container import InputContainer
+
+from framegrep_indexer.video.container import MAX_PIXELS, RAW_FORMATS, format_of, picture_stream
+from framegrep_indexer.video.survey import demux, survey_of, ticks_of
+
+# These record only the order of decoding. A picture's time is that of the packet which pushed it out.
+IN_DECODING_ORDER = ("avi", "asf", *RAW_FORMATS)
+OVERHEAD = 512  # bytes between packets that need no explaining
+CUT_OFF = 0.3  # seconds short of the stated length
+
+
+class Decoded(NamedTuple):
+    raw: av.VideoFrame
+    stamp: float | None  # seconds on the file's clock
+    length: float
+    trouble: float | None  # the latest timestamp so far at which data was bad or missing
+
+
+class Track:
+    def __init__(self, container: InputContainer, threads: int, hasty: bool) -> None:
+        self.container, self.stream = container, picture_stream(container)
+        self.format = format_of(container)
+        self.fps = _rate(self.stream)
+        self.by_order = self.format in IN_DECODING_ORDER
+        self._tick = float(self.stream.time_base or 1)
+        self._survey = survey_of(container, self.stream)
+        self._reach = -math.inf
+        self._trouble: float | None = None
+
+        self._codec = self.stream.codec_context
+        self._codec.thread_type, self._codec.thread_count = "AUTO", threads
+        self._codec.options = {
+            "max_pixels": str(MAX_PIXELS),
+            "export_side_data": "film_grain",  # instead of painting it on
+            # No frame is predicted from `noref` ones, so leaving them unsmoothed harms nothing else.
+            "skip_loop_filter": "all" if hasty else "noref",
+        }
+        if hasty and not self.by_order:
+            self._codec.skip_frame = "NONREF"
+
+    @property
+    def start(self) -> float:
+        """The timestamp of the first frame, as the container states it."""
+        return (self.stream.start_time or 0) * self._tick
+
+    def length(self, first: float) -> float:
+        """Seconds from the timestamp `first` to the end, as well as the file tells; 0 if it does not."""
+        end = self._stated_end()
+        if self._survey:
+            found = self.start + (self._survey.end - self._survey.first) * self._tick
+            end = max(found, end) if self.format == "flv" else found
+        elif self.format == "avi" and self.stream.frames:  # FFmpeg scales `duration` down in a cut-off file
+            end = self.stream.frames * self._tick
+        elif self.format == "matroska":  # the tag is the picture's own, but it outlives trimming
+            tag = re.fullmatch(r"(\d+):(\d+):(\d+\.?\d*)", self.stream.metadata.get("DURATION", ""))
+            end = min(end, 3600 * int(tag[1]) + 60 * int(tag[2]) + float(tag[3])) if tag else end
+        elif self.stream.duration:
+            end = self.start + self.stream.duration * self._tick
+        return max(0.0, end - first)
+
+    def is_cut_off(self) -> bool:
+        """After reading to the end: whether even the sound stopped before the stated length."""
+        if self.format in ("mpegts", "mpeg", *RAW_FORMATS):  # they state none
+            return False
+        return self.format == "avi" or self._reach < self._stated_end() - CUT_OFF
+
+    def _stated_end(self) -> float:
+        from_zero = self.format in ("matroska", "flv")
+        start = 0 if from_zero else self.container.start_time or 0
+        return (start + (self.container.duration or 0)) / av.time_base
+
+    def pictures(self, stamp: float | None = None) -> Iterator[Decoded]:
+        """From a keyframe near `stamp`. With none, from the start."""
+        self._trouble, now, seeking = None, 0.0, stamp is not None
+        for packet in self._packets(stamp):
+            if seeking and not packet.is_keyframe:
+                continue
+            seeking = False
+            now = now if packet.dts is None else packet.dts * self._tick
+            yield from self._decode(packet, now)
+        for _ in range(1 + self._codec.thread_count):  # each thread's error may interrupt the flush
+            yield from self._decode(None, now)
+
+    def _decode(self, packet: av.Packet | None, now: float) -> Iterator[Decoded]:
+        try:
+            raws = self._codec.decode(packet)
+        except EOFError:
+            return
+        except av.FFmpegError:
+            self._trouble = now
+            return
+        for raw in raws:
+            ticks = raw.dts if self.by_order else raw.pts
+            length = raw.duration * self._tick if raw.duration > 0 else 1 / (self.fps or 25)
+            yield Decoded(raw, None if ticks is None else ticks * self._tick, length, self._trouble)
+
+    def _packets(self, stamp: float | None) -> Iterator[av.Packet]:
+        """The picture's packets, on one clock. The other streams show whether bytes were stepped over."""
+        try:
+            due = self._seek(stamp)
+        except av.FFmpegError:
+            return
+        place, payload, shift, index = None, 0, 0, self.stream.index
+        for packet in demux(self.container):
+            if packet.pts is not None:
+                self._reach = max(
+                    self._reach, (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                )
+            if packet.stream_index == index:
+                if self.format in RAW_FORMATS:
+                    packet.pts, packet.dts = None, due
+                    due += ticks_of(packet, self.stream)
+                elif self._survey:
+                    shift = shift if packet.pos is None else self._survey.shift_at(packet.pos)
+                    packet.pts, packet.dts = (
+                        None if t is None else t + shift for t in (packet.pts, packet.dts)
+                    )
+                if packet.pos is not None:
+                    skipped = place is not None and packet.pos - place > 2 * payload + OVERHEAD
+                    # MP4 has an index, and may keep its streams far apart.
+                    if packet.is_corrupt or (skipped and self.format != "mov"):
+                        self._trouble = (packet.dts or packet.pts or 0) * self._tick
+                    place, payload = packet.pos, 0
+                yield packet
+            payload += packet.size
+
+    def _seek(self, stamp: float | None) -> int:
+        """Returns the time arrived at, in ticks, where a survey knows it."""
+        if self._survey:
+            time, place = self._survey.key_before(-math.inf if stamp is None else stamp / self._tick)
+            self.container.seek(place, unsupported_byte_offset=True)
+            return time
+        if stamp is not None:
+            self.container.seek(round(stamp / self._tick), stream=self.stream)
+        elif self._codec.is_open:  # otherwise nothing has been read yet
+            self._rewind()
+        return 0
+
+    def _rewind(self) -> None:
+        if self.format in ("mpegts", "mpeg"):
+            self.container.seek(0, unsupported_byte_offset=True)
+        else:
+            self.container.seek(self.stream.start_time or 0, stream=self.stream)
+
+
+def _rate(stream: av.VideoStream) -> float:
+    """FFmpeg's guess may be the rate of fields, or of the clock's ticks."""
+    guess, mean = stream.guessed_rate or 0, stream.average_rate or 0
+    return float(mean if mean and (not guess or guess == 2 * mean or guess > 240) else guess)
