@@ -82,6 +82,11 @@ def covered(quad: Quad, by: Quad) -> float:
     return cv2.intersectConvexConvex(quad, by)[0] / (length(quad) * height(quad))
 
 
+def overlap(a: Quad, b: Quad) -> float:
+    """The share of the smaller quad that lies in the other."""
+    return max(covered(a, b), covered(b, a))
+
+
 def straighten(picture: Picture, quad: Quad, size: Size) -> Picture:
     """The quad's pixels as an upright picture of that size. Past the border, the last pixel repeats."""
     # Sampled at twice the size or more and then averaged, or thin strokes would fall between the samples.

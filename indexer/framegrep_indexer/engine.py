@@ -1,0 +1,43 @@
+"""The networks and plugins that a set of options calls for, loaded once in each process."""
+
+import threading
+from dataclasses import dataclass, replace
+from functools import lru_cache
+
+from framegrep_indexer import plugins
+from framegrep_indexer.detect.fcn import FcnDetector
+from framegrep_indexer.detect.stock import StockDetector
+from framegrep_indexer.options import ReadOptions
+from framegrep_indexer.protocols import Detector, Reader
+from framegrep_indexer.read.neural import NeuralReader
+from framegrep_indexer.read.scripts import needs_tesseract
+
+_loading = threading.Lock()
+
+
+@dataclass(frozen=True)
+class Engine:
+    probe: Detector
+    stock: StockDetector | None  # checks the probe, unless the user chose a detector
+    neural: NeuralReader  # tells the tracker whether a line has changed, whoever reads it in the end
+    second: Reader | None
+
+    @property
+    def names(self) -> list[str]:
+        return [part.name for part in (self.probe, self.stock, self.neural, self.second) if part]
+
+
+def load(options: ReadOptions) -> Engine:
+    with _loading:
+        return _load(replace(options, preset="balanced", region=None, start=0.0, end=None))
+
+
+@lru_cache(maxsize=2)
+def _load(options: ReadOptions) -> Engine:
+    reader = "tesseract" if options.reader == "neural" and needs_tesseract(options.lang) else options.reader
+    second = None if reader == "neural" else plugins.load("reader", reader)(options)
+    if options.detector:
+        return Engine(
+            plugins.load("detector", options.detector)(options), None, NeuralReader(options), second
+        )
+    return Engine(FcnDetector(options), StockDetector(options), NeuralReader(options), second)

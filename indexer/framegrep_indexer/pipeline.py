@@ -1,0 +1,77 @@
+"""Decode, probe, track, read: one stretch of a video in, its transcript out."""
+
+from collections import deque
+from collections.abc import Callable, Generator, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import replace
+from importlib.metadata import version
+
+from framegrep_indexer import engine, probe
+from framegrep_indexer.errors import BadOption
+from framegrep_indexer.geometry import Bounds, area, intersect
+from framegrep_indexer.options import ReadOptions
+from framegrep_indexer.presets import EFFORTS
+from framegrep_indexer.probe import Step
+from framegrep_indexer.tidy import tidy
+from framegrep_indexer.track.drafts import Drafter
+from framegrep_indexer.track.finder import Finder
+from framegrep_indexer.track.track import Track
+from framegrep_indexer.track.tracker import Tracker
+from framegrep_indexer.video import Decoder, VideoSource, open_container
+from framegrep_indexer.video.container import name_of
+from framegrep_indexer.wording import Wording
+from framegrep_search.records import Transcript
+
+STEPS_AHEAD = 3
+
+Progress = Callable[[float], object]
+
+
+def read_span(source: VideoSource, options: ReadOptions, progress: Progress | None = None) -> Transcript:
+    """Read from `options.start` to `options.end`. `progress` is told the time reached, and may raise to stop."""
+    parts, effort = engine.load(options), EFFORTS[options.preset]
+    with open_container(source) as container:
+        decoder = Decoder(container, name_of(source), options.cores, effort.frame_pixels, effort.hasty)
+        tracker = Tracker(Finder(parts.neural, parts.stock, effort, _region(options, decoder)), parts.neural)
+        drafter, wording = Drafter(parts.neural, decoder.size, decoder.info), Wording(parts.second)
+
+        def finish(tracks: list[Track]) -> None:
+            for track in tracks:
+                for draft in drafter(track) if track.legible or parts.second else ():
+                    wording.feed(draft)
+
+        steps = probe.steps(decoder.frames(options.start, options.end), parts.probe, effort)
+        reached = options.start
+        with closing(_ahead(steps) if options.cores > 1 else steps) as coming:
+            for step in coming:
+                finish(tracker.feed(step))
+                reached = step.frame.end
+                if progress:
+                    progress(reached)
+        finish(tracker.flush())
+    video = decoder.info if decoder.info.duration else replace(decoder.info, duration=round(reached, 3))
+    made_by = {"version": version("framegrep"), "models": parts.names, "options": options.to_dict()}
+    return Transcript(
+        video, tidy(wording.flush(), options.start, reached), decoder.unread, wording.notes, made_by
+    )
+
+
+def _ahead(steps: Iterator[Step]) -> Generator[Step, None, None]:
+    """The same steps, decoded and probed in another thread while the caller tracks."""
+    with ThreadPoolExecutor(1, "framegrep-decode") as thread:
+        coming = deque(thread.submit(next, steps, None) for _ in range(STEPS_AHEAD))
+        while step := coming.popleft().result():
+            coming.append(thread.submit(next, steps, None))
+            yield step
+
+
+def _region(options: ReadOptions, decoder: Decoder) -> Bounds:
+    """The part of the picture to read, in the frames' pixels."""
+    (width, height), video = decoder.size, decoder.info
+    x0, y0, x1, y1 = options.region or (0, 0, 1, 1)
+    sx, sy = (width, height) if max(x1, y1) <= 1 else (width / video.width, height / video.height)
+    region = intersect((x0 * sx, y0 * sy, x1 * sx, y1 * sy), (0, 0, width, height))
+    if not area(region):
+        raise BadOption(f"the region lies outside the picture, which is {video.width}×{video.height}")
+    return region

@@ -1,0 +1,87 @@
+"""Groups frames into steps, and looks for text in the last frame of each."""
+
+import math
+from collections.abc import Generator, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import cv2
+import numpy as np
+
+from framegrep_indexer import geometry
+from framegrep_indexer.detect.fcn import FcnDetector, Found
+from framegrep_indexer.presets import Effort
+from framegrep_indexer.protocols import Detector, Picture
+from framegrep_indexer.video import Frame
+
+CHANGE = 14  # grey levels; less is noise
+CUT = 0.55  # two shots' thumbnails correlate less than this
+
+
+@dataclass
+class Step:
+    frames: list[Frame]  # since the step before; the last one was probed
+    found: list[Found]
+    changed: bool  # since the last frame that the detector saw
+    cut: bool  # since the step before
+
+    @property
+    def frame(self) -> Frame:
+        return self.frames[-1]
+
+
+class Glance:
+    """A frame at the probe's size, and smaller."""
+
+    def __init__(self, frame: Frame, pixels: int) -> None:
+        width, height = frame.size
+        scale = min(1.5, math.sqrt(pixels / (width * height)))
+        self.size = max(8, round(width * scale)), max(8, round(height * scale))
+        self.grey = geometry.resize(frame.grey, self.size)
+        self.half = geometry.resize(self.grey, (self.size[0] // 2, self.size[1] // 2))
+
+    @cached_property
+    def thumbnail(self) -> Picture:
+        return geometry.resize(self.half, (32, 32))
+
+    def differs(self, other: "Glance") -> bool:
+        return bool(np.count_nonzero(cv2.absdiff(self.half, other.half) > CHANGE) > 2)
+
+    def is_other_shot(self, other: "Glance") -> bool:
+        if cv2.norm(self.thumbnail, other.thumbnail, cv2.NORM_L1) < 8 * self.thumbnail.size:
+            return False
+        return bool(cv2.matchTemplate(self.thumbnail, other.thumbnail, cv2.TM_CCOEFF_NORMED)[0, 0] < CUT)
+
+
+def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Generator[Step, None, None]:
+    previous = probed = None
+    found: list[Found] = []
+    for group in _groups(frames, effort.interval):
+        glance = Glance(group[-1], effort.probe_pixels)
+        changed = probed is None or glance.differs(probed)
+        if changed:
+            probed, found = glance, _probe(detector, group, glance)
+        yield Step(group, found, changed, changed and previous is not None and glance.is_other_shot(previous))
+        previous = glance
+
+
+def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
+    """The first frame and the last always end a group."""
+    group: list[Frame] = []
+    due = -math.inf
+    for frame in frames:
+        group.append(frame)
+        if frame.t >= due:
+            yield group
+            group, due = [], frame.t + interval
+    if group:
+        yield group
+
+
+def _probe(detector: Detector, group: list[Frame], glance: Glance) -> list[Found]:
+    frame = group[-1]
+    if isinstance(detector, FcnDetector):  # which needs no colour
+        scale = np.divide(frame.size, glance.size, dtype=np.float32)
+        return [Found(quad * scale, score) for quad, score in detector.find(glance.grey)]
+    neighbours = (earlier.grey for earlier in reversed(group[:-1]))
+    return [Found(quad, 1.0) for quad in detector.detect(frame.colour(frame.size), neighbours)]

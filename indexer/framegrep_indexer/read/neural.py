@@ -1,0 +1,97 @@
+"""The stock recogniser (PP-OCRv6, a CTC network): the default reader, and the tracker's."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from framegrep_indexer import geometry, models
+from framegrep_indexer.inference import Network
+from framegrep_indexer.options import ReadOptions
+from framegrep_indexer.protocols import Crop, Picture, Reading
+from framegrep_indexer.read.spelling import Spelling
+
+HEIGHT = 48
+# Each new width costs the network about 30 ms to prepare for, so there are few.
+WIDTHS = (64, 128, 192, 256, 352, 480, 640, 864, 1152)
+SQUEEZE = 0.8  # a line is narrowed as far as this to fit a width
+LONGEST = 30  # heights; longer lines are read in pieces
+OVERLAP = 4  # heights that neighbouring pieces share
+
+
+class NeuralReader:
+    def __init__(self, options: ReadOptions) -> None:
+        path = models.model_path("rec", options.models)
+        self.name = path.stem
+        self._alphabet: list[str] = []
+        self._network = Network(path, options.cores, self._adapt)
+
+    def read(self, crops: Sequence[Crop]) -> list[Reading]:
+        return [Reading(s.text, s.confidence) for s in self.spell([crop.picture for crop in crops])]
+
+    def spell(self, pictures: Sequence[Picture]) -> list[Spelling]:
+        cuts = [_cut(picture) for picture in pictures]
+        pieces = [picture[:, a:b] for picture, cut in zip(pictures, cuts, strict=True) for a, b in cut]
+        spelt = iter(self._network.map([_fitted(piece) for piece in pieces], self._decode))
+        return [
+            _joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture)))
+            for picture, cut in zip(pictures, cuts, strict=True)
+        ]
+
+    def _adapt(self, model: Any) -> Any:
+        characters = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
+        self._alphabet = ["", *characters, " "]
+        # The softmax over 18,000 characters at every step would take a fifth of the time.
+        return models.for_pictures(model, models.last(model, "Softmax")[0].input_value(0))
+
+    def _decode(self, output: NDArray[Any]) -> Spelling:
+        """Places are in shares of the width."""
+        logits = output[0]
+        best = logits.argmax(axis=1)
+        edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1))
+        runs = [(a, b) for a, b in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True) if best[a]]
+        scores = [_probability(logits[a + logits[a:b, best[a]].argmax()]) for a, b in runs]
+        places = [(a + b) / 2 / len(best) for a, b in runs]
+        return Spelling(
+            "".join(self._alphabet[best[a]][0] for a, _ in runs), np.array(scores), np.array(places)
+        )
+
+
+def _probability(logits: NDArray[Any]) -> float:
+    top = logits.max()
+    return float(1 / np.exp(logits[logits > top - 12] - top).sum())
+
+
+def _fitted(picture: Picture) -> NDArray[Any]:
+    natural = picture.shape[1] * HEIGHT / picture.shape[0]
+    width = next((width for width in WIDTHS if width >= SQUEEZE * natural), WIDTHS[-1])
+    return geometry.resize(picture, (width, HEIGHT))[None]
+
+
+def _cut(picture: Picture) -> list[tuple[int, int]]:
+    """The columns at which each piece starts and ends."""
+    height, width = picture.shape[:2]
+    overlap = OVERLAP * height
+    count = max(1, math.ceil((width - overlap) / (LONGEST * height - overlap)))
+    step = (width - overlap) / count
+    return [(round(n * step), round((n + 1) * step + overlap)) for n in range(count)]
+
+
+def _joined(pieces: list[Spelling], extents: NDArray[Any]) -> Spelling:
+    placed = [replace(p, places=a + p.places * (b - a)) for p, (a, b) in zip(pieces, extents, strict=True)]
+    whole = placed[0]
+    for piece, (start, _) in zip(placed[1:], extents[1:], strict=True):
+        seam = _seam(whole, start + OVERLAP / 2)
+        whole = whole[: whole.places.searchsorted(seam)] + piece[piece.places.searchsorted(seam) :]
+    return whole.strip()
+
+
+def _seam(spelling: Spelling, near: float) -> float:
+    """A place as far from any character as can be, so that two readings agree on which side each is."""
+    candidates = near + np.linspace(-1, 1, 41)
+    clearance = np.abs(candidates[:, None] - spelling.places).min(axis=1, initial=OVERLAP)
+    return float(candidates[clearance.argmax()])

@@ -1,0 +1,67 @@
+"""A reading that knows where each character is and how sure it is, and how two of them compare."""
+
+import unicodedata
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rapidfuzz import fuzz
+from rapidfuzz.distance import Levenshtein
+
+SURE = 0.8  # a character read with less may well be another
+
+
+@dataclass(frozen=True)
+class Spelling:
+    text: str
+    scores: NDArray[Any]  # for each character, 0 to 1
+    places: NDArray[Any]  # of each character's middle, in picture heights from the picture's left edge
+
+    def __getitem__(self, part: slice) -> "Spelling":
+        return Spelling(self.text[part], self.scores[part], self.places[part])
+
+    def __add__(self, other: "Spelling") -> "Spelling":
+        return Spelling(
+            self.text + other.text, np.r_[self.scores, other.scores], np.r_[self.places, other.places]
+        )
+
+    @property
+    def confidence(self) -> float:
+        _, scores = self.letters
+        return sum(scores) / len(scores) if scores else 0.0
+
+    @property
+    def letters(self) -> tuple[str, list[float]]:
+        """Letters and digits, folded: readings of one picture often differ in case, spaces and punctuation."""
+        kept = [
+            (char, score)
+            for char, score in zip(self.text, self.scores.tolist(), strict=True)
+            if char.isalnum()
+        ]
+        return "".join(unicodedata.normalize("NFKC", char).lower()[0] for char, _ in kept), [
+            s for _, s in kept
+        ]
+
+    def strip(self, characters: str = " ") -> "Spelling":
+        return self[len(self.text) - len(self.text.lstrip(characters)) : len(self.text.rstrip(characters))]
+
+    def resembles(self, other: "Spelling") -> bool:
+        """Alike enough to be one sign, blurred or partly hidden."""
+        a, b = self.letters[0], other.letters[0]
+        return fuzz.ratio(a, b) >= 60 or (min(len(a), len(b)) >= 3 and fuzz.partial_ratio(a, b) >= 80)
+
+    def agrees(self, other: "Spelling") -> bool:
+        """The same, but for characters that either reading doubts."""
+        (a, ours), (b, theirs) = self.letters, other.letters
+        for edit in Levenshtein.editops(a, b):
+            left = ours[edit.src_pos] if edit.tag != "insert" else 1.0
+            right = theirs[edit.dest_pos] if edit.tag != "delete" else 1.0
+            if min(left, right) >= SURE:
+                return False
+        return fuzz.ratio(a, b) >= 50
+
+    def extends(self, other: "Spelling") -> bool:
+        """It holds the other's text and more. The other's last character may have been half drawn."""
+        long, short = self.letters[0], other.letters[0]
+        return len(self.text) > len(other.text) and (short in long or fuzz.partial_ratio(short, long) >= 80)

@@ -1,0 +1,73 @@
+"""Mends what tracking leaves: pieces of one line, and a sign that was lost and found again."""
+
+from dataclasses import replace
+
+from rapidfuzz import fuzz
+
+from framegrep_indexer import geometry
+from framegrep_search.records import Line, Waypoint
+
+SIGN_LOST = 2.0  # seconds for which a sign may be hidden or blurred and still be one line
+TOUCHING = 0.002  # seconds
+
+
+def tidy(lines: list[Line], start: float, end: float) -> list[Line]:
+    kept: list[Line] = []
+    recent: list[int] = []
+    for line in sorted(lines, key=lambda line: (line.start, -line.end)):
+        recent = [number for number in recent if kept[number].end >= line.start - SIGN_LOST]
+        match = next((number for number in reversed(recent) if _is_one_line(kept[number], line)), None)
+        if match is None:
+            recent.append(len(kept))
+            kept.append(line)
+        else:
+            kept[match] = fuse(kept[match], line)
+    return [_rounded(line, start, end) for line in kept if min(line.end, end) > max(line.start, start)]
+
+
+def fuse(earlier: Line, later: Line) -> Line:
+    """One line for the time of both, in the words of the one that was read better."""
+    best = max(earlier, later, key=_merit)
+    longer = max(earlier, later, key=lambda line: line.end - line.start)
+    path: tuple[Waypoint, ...] = ()
+    if earlier.path or later.path or geometry.shared(earlier.box, later.box) < 0.7:
+        path = _waypoints(earlier)
+        path += tuple(point for point in _waypoints(later) if point.t > path[-1].t)
+    start, end = min(earlier.start, later.start), max(earlier.end, later.end)
+    return replace(best, start=start, end=end, kind=longer.kind, path=path)
+
+
+def _waypoints(line: Line) -> tuple[Waypoint, ...]:
+    return line.path or (Waypoint(line.start, line.box), Waypoint(line.end, line.box))
+
+
+def _merit(line: Line) -> float:
+    return len(line.text) * line.confidence**8 * (line.end - line.start) ** 0.1
+
+
+def _is_one_line(earlier: Line, later: Line) -> bool:
+    gap = later.start - earlier.end
+    a, b = earlier.box_at(min(earlier.end, later.start)), later.box_at(later.start)
+    ours, theirs = _letters(earlier), _letters(later)
+    if gap < -0.1:  # they show together
+        return geometry.shared(a, b) > 0.7 and fuzz.partial_ratio(ours, theirs) >= 60
+    if "scene" not in (earlier.kind, later.kind) and not (earlier.path or later.path):
+        return gap < TOUCHING and ours == theirs and geometry.shared(a, b) > 0.7
+    reach = (1 + 3 * gap) * max(a[3] - a[1], b[3] - b[1]) if earlier.path or later.path else 0
+    near = geometry.shared((a[0] - reach, a[1] - reach, a[2] + reach, a[3] + reach), b) > 0.3
+    alike = fuzz.ratio(ours, theirs) >= 70 or (
+        min(len(ours), len(theirs)) > 1 and (ours in theirs or theirs in ours)
+    )
+    if earlier.kind == later.kind == "graphics":
+        return near and gap < 0.5 and (ours in theirs or theirs in ours)
+    return near and alike
+
+
+def _letters(line: Line) -> str:
+    return "".join(filter(str.isalnum, line.text)).casefold()
+
+
+def _rounded(line: Line, start: float, end: float) -> Line:
+    path = tuple(Waypoint(round(t, 3), box) for t, box in line.path)
+    times = round(max(line.start, start), 3), round(min(line.end, end), 3)
+    return replace(line, start=times[0], end=times[1], confidence=round(line.confidence, 3), path=path)

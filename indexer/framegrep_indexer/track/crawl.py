@@ -1,0 +1,71 @@
+"""Lines that crawl sideways while more of them comes into view: tickers, and signs in a pan."""
+
+import numpy as np
+
+from framegrep_indexer import geometry
+from framegrep_indexer.protocols import Quad
+from framegrep_indexer.track.tape import Tape
+from framegrep_indexer.track.track import Track
+from framegrep_indexer.video import Frame
+
+SLOWEST = 0.5  # heights a second
+DRIFT = 0.12  # heights up or down, in one step
+REACH = 2.0  # heights; the next piece of a row belongs to the tape if it is this near
+
+
+def is_crawl(before: Quad, after: Quad, seconds: float) -> bool:
+    height, moves = geometry.height(before), after - before
+    sideways = abs(moves[0, 0]) > SLOWEST * height * seconds
+    return bool(
+        sideways and np.abs(moves - [moves[0, 0], 0]).max() < DRIFT * height and not geometry.slant(before)
+    )
+
+
+def feed_tapes(frame: Frame, tracks: list[Track], hints: list[Quad]) -> list[Quad]:
+    """Gives each crawling line the hints in its row, and returns the rest."""
+    for track in tracks:
+        if not (track.tape or _may_start(track, frame.t)):
+            continue
+        row = _row(track, hints)
+        if not track.tape and all(track.explains(hint) for hint in row):
+            continue
+        track.tape = track.tape or _start(track, frame.t)
+        hints = [hint for hint in hints if not any(hint is taken for taken in row)]
+        x0, x1 = _extent(track, row, tracks)
+        x0, x1 = max(0.0, x0), min(frame.size[0], x1)
+        if x1 - x0 > track.tape.height:
+            track.tape.extend(frame, x0, x1)
+            track.remember(frame, geometry.box_quad(x0, track.tape.top, x1, track.tape.bottom))
+    return hints
+
+
+def _may_start(track: Track, t: float) -> bool:
+    then, before = track.path[-1]
+    return track.legible and track.best.t < t and is_crawl(before, track.quad, t - then)
+
+
+def _start(track: Track, t: float) -> Tape:
+    best = track.best
+    tape = Tape(best.t, best.picture, best.around)
+    tape.move(t, float(track.quad[0, 0] - best.quad[0, 0]))
+    return tape
+
+
+def _row(track: Track, hints: list[Quad]) -> list[Quad]:
+    height = geometry.height(track.quad)
+    near = geometry.bounds(geometry.pad(track.quad, REACH * height, -0.3 * height))
+    return [
+        h for h in hints if geometry.shared(geometry.bounds(h), near) and geometry.height(h) < 1.7 * height
+    ]
+
+
+def _extent(track: Track, row: list[Quad], tracks: list[Track]) -> tuple[float, float]:
+    """From end to end of the row, but not into a neighbour such as a clock."""
+    own = geometry.bounds(track.quad)
+    boxes = [geometry.bounds(hint) for hint in row] or [own]
+    x0, x1 = min(box[0] for box in boxes), max(box[2] for box in boxes)
+    for other in tracks:
+        left, top, right, bottom = geometry.bounds(other.quad)
+        if other is not track and other.legible and top < (own[1] + own[3]) / 2 < bottom:
+            x0, x1 = (max(x0, right), x1) if left + right < own[0] + own[2] else (x0, min(x1, left))
+    return x0, x1

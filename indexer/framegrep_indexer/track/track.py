@@ -1,0 +1,153 @@
+"""One line, from the frame in which it is found to the one in which it is lost."""
+
+import copy
+import math
+from collections import defaultdict
+
+import numpy as np
+
+from framegrep_indexer import geometry
+from framegrep_indexer.classify.kind import Evidence
+from framegrep_indexer.probe import Step
+from framegrep_indexer.protocols import Picture, Quad
+from framegrep_indexer.track.look import Edges, Look
+from framegrep_indexer.track.sight import CERTAIN, Sighting, is_clipped
+from framegrep_indexer.track.tape import Tape
+from framegrep_indexer.track.timing import Gauge
+from framegrep_indexer.video import Frame
+
+LEGIBLE = 0.6
+MOST_SIGHTINGS = 6
+MOST_VIEWS = 4
+SLACK = 0.6  # heights by which a detector's box may overhang the line that it stands for
+
+
+class Track:
+    def __init__(self, frame: Frame, sighting: Sighting) -> None:
+        self.start = self.end = frame.t
+        self.path: list[tuple[float, Quad]] = []
+        self.velocity = np.zeros((4, 2), np.float32)  # of each corner
+        self.travel = 0.0  # in heights
+        self._moves: list[float] = []  # in the last few steps
+        self.evidence = Evidence()
+        self.popped_in: bool | None = None
+        self.popped_out: bool | None = None
+        self.tape: Tape | None = None
+        self.views: list[Picture] = []  # of a line that stands still, for binarising over time
+        self.trust = 0  # how many more changes of look pass without a reading
+        self.probed = False  # the probe has seen it, and not only a sweep
+        self.restart(frame, sighting)
+
+    def restart(self, frame: Frame, sighting: Sighting) -> None:
+        """The line has grown: earlier readings were of a part."""
+        self.sightings: list[Sighting] = []
+        self.views.clear()
+        self.grown = frame.t
+        self._tries = 0
+        self._claims: list[geometry.Bounds] = []
+        self.add(frame, sighting)
+
+    def add(self, frame: Frame, sighting: Sighting) -> None:
+        self.remember(frame, sighting.quad)
+        self._contrast = self.look.edges.contrast
+        self._tries += 1
+        self.trust = min(8, 2 * self._tries)
+        best = sorted(self.sightings, key=lambda s: -s.weight)[: MOST_SIGHTINGS - 1]
+        self.sightings = [*best, sighting]
+        votes: dict[str, float] = defaultdict(float)
+        for each in self.sightings:
+            votes[each.spelling.letters[0]] += each.weight
+        self.best = max(self.sightings, key=lambda s: (votes[s.spelling.letters[0]], s.weight))
+        self.legible = self.best.spelling.confidence >= LEGIBLE
+
+    def remember(self, frame: Frame, quad: Quad) -> None:
+        self.quad = quad
+        self.look = Look(frame.grey, quad)
+        self._gauge: Gauge | None = None
+
+    def gauge(self, frame: Frame) -> Gauge:
+        self._gauge = self._gauge or Gauge(self.look, self.quad, frame.size)
+        return self._gauge
+
+    def move(self, t: float, quad: Quad) -> None:
+        if self.tape:
+            self.tape.move(t, float(quad[0, 0] - self.quad[0, 0]))
+        self.velocity = (quad - self.quad) / (t - self.path[-1][0])
+        self._moves = [*self._moves[-2:], _distance(quad, self.quad)]
+        self.travel += self._moves[-1]
+        if quad is not self.quad:
+            self.quad, self._gauge = quad, None
+
+    def shift_to(self, t: float, found: Quad) -> None:
+        """A detector's box is less exact than the pixels: only a clear shift counts as a move."""
+        shift = (found - self.quad).mean(axis=0)
+        moved = self.moving or np.abs(shift).max() > 0.4 * geometry.height(found)
+        self.move(t, self.quad + shift if moved else self.quad)
+
+    def record(self, step: Step, quad: Quad) -> None:
+        frame = step.frame
+        self.path.append((frame.t, quad))
+        if self.legible or len(self.path) < 4:
+            self.evidence.add(frame.t, frame.grey, quad, step.cut and len(self.path) > 1)
+        if len(self.views) < MOST_VIEWS and quad is self.best.quad and frame.t != self.best.t:
+            self.views.append(
+                geometry.straighten(frame.grey, self.best.around, self.best.picture.shape[1::-1])
+            )
+
+    def split(self, end: float, start: float) -> "Track":
+        """Takes off what lies before a blink."""
+        before = copy.copy(self)
+        before.end, before.popped_out, before.views = end, True, list(self.views)
+        self.start, self.popped_in, self.path, self.evidence = start, True, [], Evidence()
+        return before
+
+    @property
+    def moving(self) -> bool:
+        return self.tape is not None or sum(self._moves) > 0.05
+
+    def expected(self, t: float) -> Quad:
+        """Where the line will be if it goes on as it has."""
+        return self.quad + self.velocity * (t - self.path[-1][0])
+
+    def explains(self, quad: Quad) -> bool:
+        """Whether a detector's box shows nothing but this line."""
+        if not geometry.covered(quad, self.quad):
+            return False
+        x0, y0, x1, y1 = geometry.measure(self.quad, quad)
+        height = geometry.height(self.quad)
+        slack = SLACK * height
+        return any(
+            x0 > a - slack and x1 < c + slack and y0 > b - slack and y1 < d + slack and b < (y0 + y1) / 2 < d
+            for a, b, c, d in [(0, 0, geometry.length(self.quad), height), *self._claims]
+        )
+
+    def claim(self, quad: Quad) -> None:
+        """This larger box turned out to hold nothing more."""
+        self._claims = [*self._claims[-2:], geometry.measure(self.quad, quad)]
+
+    def has_cleared(self, frame: Frame) -> bool:
+        """It was read as it faded in."""
+        return (
+            len(self.path) < 12
+            and Edges(self.look.sample(frame.grey, self.quad)).contrast > 1.6 * self._contrast
+        )
+
+    def wants_reading(self, frame: Frame) -> bool:
+        """Whether another reading might be better: the line is nearer, clearer or wholly in view now."""
+        last = self.sightings[-1]
+        height = geometry.height(last.quad)
+        if self.tape or self._tries > 12:
+            return False
+        if self._tries < 3 and self.has_cleared(frame):
+            return True
+        if last.clipped and not is_clipped(self.quad, frame.size):
+            return True
+        if self.best.spelling.confidence >= CERTAIN and height >= 20:
+            return False
+        nearer = geometry.height(self.quad) > 1.2 * height
+        return nearer or (self.legible and frame.t - last.t > 0.15 * 3 ** (self._tries - 1))
+
+
+def _distance(a: Quad, b: Quad) -> float:
+    """Between the lines' first corners, in heights."""
+    return 0.0 if a is b else math.dist(a[0], b[0]) / geometry.height(a)

@@ -1,0 +1,132 @@
+"""Feed steps, get finished tracks, flush."""
+
+from framegrep_indexer import geometry
+from framegrep_indexer.probe import Step
+from framegrep_indexer.protocols import Quad
+from framegrep_indexer.read.neural import NeuralReader
+from framegrep_indexer.track import crawl
+from framegrep_indexer.track.finder import Finder
+from framegrep_indexer.track.follow import follow, is_same_line
+from framegrep_indexer.track.history import History
+from framegrep_indexer.track.look import Look
+from framegrep_indexer.track.sight import Sighting
+from framegrep_indexer.track.track import LEGIBLE, Track
+
+FEW = 16  # with more lines than this on screen, as on a page of text, blinks are not looked for
+TYPING = 1.0  # seconds: a line that grows again within this time is being typed
+
+
+class Tracker:
+    def __init__(self, finder: Finder, reader: NeuralReader) -> None:
+        self._finder, self._reader = finder, reader
+        self._history = History()
+        self._live: list[Track] = []
+        self._lost: list[Track] = []  # in the step at hand
+
+    def feed(self, step: Step) -> list[Track]:
+        self._history.add(step)
+        hints = [found.quad for found in step.found]
+        kept = follow(self._reader, step.frame, self._live, hints)
+        self._live, self._lost = kept, [track for track in self._live if track not in kept]
+        sightings = self._finder.find(step, self._leads(step, hints), self._is_new)
+        fresh = [s for s in sightings if not self._enlarges(step, s) and not self._revives(step, s)]
+        done = self._split_at_blinks() + self._lost
+        for track in self._lost:
+            self._history.finish(track)
+        for track in self._live:
+            track.record(step, track.quad)
+        self._live += [self._begin(step, sighting, hints) for sighting in fresh]
+        return done
+
+    def flush(self) -> list[Track]:
+        for track in self._live:
+            track.end = self._history.steps[-1].frame.end
+        return self._live
+
+    def _leads(self, step: Step, hints: list[Quad]) -> list[Quad]:
+        """Where there may be new text: also where a line has gone that the probe was blind to."""
+        unseen = [
+            track.quad for track in self._lost if track.legible and not track.probed and not track.moving
+        ]
+        return crawl.feed_tapes(step.frame, self._live, hints) + unseen
+
+    def _is_new(self, quad: Quad) -> bool:
+        return not any(track.explains(quad) for track in self._live)
+
+    def _enlarges(self, step: Step, sighting: Sighting) -> bool:
+        """Whether the sighting is of a live line, with or without more to it."""
+        within = [track for track in self._live if geometry.overlap(track.quad, sighting.quad) > 0.5]
+        legible = [track for track in within if track.legible]
+        if not legible:
+            self._live = [track for track in self._live if track not in within]
+            return False
+        main = max(legible, key=lambda track: geometry.length(track.quad))
+        known = sum(len(track.best.spelling.letters[0]) for track in legible)
+        spelling = sighting.spelling
+        longer = len(spelling.letters[0]) >= known and spelling.extends(main.best.spelling)
+        if (
+            main.tape
+            or not longer
+            or spelling.confidence < max(LEGIBLE, main.best.spelling.confidence - 0.15)
+        ):
+            main.claim(sighting.quad)
+            return True
+        self._live = [track for track in self._live if track not in within]
+        if not main.moving and step.frame.t - main.grown > TYPING and self._has_just_come(step, sighting):
+            self._lost.append(main)
+            return False
+        main.restart(step.frame, sighting)
+        self._live.append(main)
+        return True
+
+    def _has_just_come(self, step: Step, sighting: Sighting) -> bool:
+        before = self._history.latest()[0]
+        return Look(step.frame.grey, sighting.quad).compare(before.grey, sighting.quad).worst > 0.5
+
+    def _revives(self, step: Step, sighting: Sighting) -> bool:
+        """Whether the sighting is of a line that the pixels have just lost."""
+        frame = step.frame
+        near = [
+            t for t in self._lost if t.legible and geometry.overlap(t.expected(frame.t), sighting.quad) > 0.3
+        ]
+        for track in near:
+            if track.tape and track.tape.right - track.tape.left > 1.2 * geometry.length(sighting.quad):
+                continue
+            growing = track.moving or frame.t - track.grown < TYPING * (
+                1 if _anchored(track, sighting) else 0.5
+            )
+            if growing and sighting.spelling.extends(track.best.spelling):
+                track.tape = None
+                track.restart(frame, sighting)
+            elif is_same_line(track, sighting):
+                track.tape = None
+                track.shift_to(frame.t, sighting.quad)
+                track.add(frame, sighting)
+            else:
+                continue
+            self._lost.remove(track)
+            self._live.append(track)
+            return True
+        return False
+
+    def _split_at_blinks(self) -> list[Track]:
+        """A line said twice may be gone only between two probes."""
+        still = [track for track in self._live if track.legible and not track.moving]
+        if not still or len(still) > FEW:
+            return []
+        frames = self._history.latest()
+        blinks = [(track, track.gauge(frames[0]).blink(frames)) for track in still]
+        return [track.split(blink[0].t, blink[1].t) for track, blink in blinks if blink]
+
+    def _begin(self, step: Step, sighting: Sighting, hints: list[Quad]) -> Track:
+        track = Track(step.frame, sighting)
+        track.probed = any(geometry.covered(sighting.quad, hint) > 0.5 for hint in hints)
+        if track.legible and not track.probed:
+            self._finder.hurry()
+        self._history.begin(track)
+        return track
+
+
+def _anchored(track: Track, sighting: Sighting) -> bool:
+    """It starts where it did, as typing does."""
+    return abs(geometry.measure(track.quad, sighting.quad)[0]) < 0.4 * geometry.height(track.quad)
