@@ -13,15 +13,15 @@ HAIRLINES = ("Thin", "Hairline", "ExtraLight")  # these vanish at the sizes of v
 # Each pattern is one family, and families are drawn evenly, however many styles they have.
 PLAIN = (
     "LiberationSans-* LiberationSansNarrow-* Roboto-* RobotoCondensed-* OpenSans-* Lato-* DejaVuSans[-.]* "
-    "NimbusSans-* NotoSans-* URWGothic-* LeagueSpartan-* Cabin-* RG2014* LiberationSerif-*"
+    "NimbusSans-* NotoSans-* URWGothic-* LeagueSpartan-*B* Cabin-* RG2014* LiberationSerif-*"
 )
 VARIED = (
     "BebasNeue-[BR]* YanoneKaffeesatz-* Play-*.ttf Jura-* Quicksand-* Comfortaa-* ComicNeue-* RobotoSlab-* "
-    "DejaVuSerif* DejaVuSansMono* LiberationMono-* NimbusMonoPS-* C059-* P052-* URWBookman-* EBGaramond12-[RI]* "
-    "Z003-* DancingScript-* KaushanScript-* lobster.* LeckerliOne-* Humor-Sans.* StayPuft.* "
-    "Domestic_Manners.* NotoSerifDisplay-* OpenSans-ExtraBold* Lato-Black* OpenSans-CondBold.*"
+    "DejaVuSerif* DejaVuSansMono* LiberationMono-* NimbusMonoPS-* C059-* P052-* URWBookman-* "
+    "EBGaramond12-[RI]* Z003-* DancingScript-* KaushanScript-* lobster.* LeckerliOne-* Humor-Sans.* "
+    "StayPuft.* Domestic_Manners.* NotoSerifDisplay-* OpenSans-ExtraBold* Lato-Black* OpenSans-CondBold.*"
 )
-HAN = "NotoSansCJK-* NotoSansCJK-[BM]* NotoSerifCJK-* wqy-microhei.* wqy-zenhei.* LXGWWenKai-* ukai.* uming.*"
+HAN = "NotoSansCJK-* NotoSansCJK-B* NotoSerifCJK-* wqy-microhei.* wqy-zenhei.* LXGWWenKai-* ukai.* uming.*"
 FAMILIES = {
     "latin": f"{PLAIN} {PLAIN} {VARIED}",
     "simplified": f"{HAN} NotoSansCJK-* SmileySans-*",

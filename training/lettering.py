@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from PIL import Image, ImageDraw, ImageFont
 
+from framegrep_indexer.geometry import resize
 from training import fonts, phrases
 from training.chance import Chance
 
@@ -26,10 +27,7 @@ class Lettering:
     def scaled(self, em: float, stretch: float = 1) -> "Lettering":
         zoom = np.array([stretch, 1]) * em / EM
         size = np.maximum(1, np.rint(self.mask.shape[::-1] * zoom)).astype(int)
-        mask = self.mask
-        while mask.shape[0] > 1.5 * size[1] and mask.shape[1] > 1:  # as smooth as INTER_AREA, and quicker
-            mask = cv2.resize(mask, (mask.shape[1] // 2, mask.shape[0] // 2))
-        mask = cv2.resize(mask, size.tolist())
+        mask = resize(self.mask, tuple(size.tolist()))
         if em > 1.3 * EM:  # enlarging blurred the edges
             mask = cv2.addWeighted(mask, em / EM, mask, 0, 128 * (1 - em / EM))
         return Lettering(self.text, self.script, mask, self.words * np.tile(zoom, 2))
@@ -65,6 +63,7 @@ def passage(chance: Chance, lines: int, column: bool = False) -> list[Lettering]
     script = chance.choice(phrases.UNSPACED) if column else phrases.pick_script(chance)
     font = fonts.pick(chance, script, EM)
     tracking = chance.scale(0.04, 0.6) if script not in SHAPED and chance.maybe(0.16) else 0
+    tracking = -0.05 if script == "latin" and chance.maybe(0.08) else tracking
     made = [set_line(phrases.phrase(chance, script), script, font, tracking, column) for _ in range(lines)]
     return [
         line for line in made if min(line.mask.shape) > EM / 8 and line.mask.shape[0] > EM / 3

@@ -25,9 +25,7 @@ SMALL_WORDS = (
     "the a I to of and in is it you we on at be for my no so an he me was are if I'll it's up go & -"
 )
 SIMPLE_HAN = "的一是不了人我在有他中大上个到你子也地出小下天之心二三十工日月年了一口山入八么"
-NUMBERS = (
-    "# ## ## ### #### #:## ##:## ##:##:## ##% $#.## #-# ##/##/#### #.# #,### ###-#### (##) A## ##km AA AAA"
-)
+NUMBERS = "# # ## ## ## ### #### #:## ##:## ##:##:## ##% $#.## #-# ##/##/#### #.# #,### ###-#### (##) A## ##km AA AAA"
 
 
 def span(first: str, last: str) -> str:
@@ -90,7 +88,7 @@ def unspaced(chance: Chance, script: str) -> str:
 def phrase(chance: Chance, script: str) -> str:
     if script in UNSPACED:
         return unspaced(chance, script)
-    if script == "latin" and chance.maybe(0.1):
+    if script == "latin" and chance.maybe(0.14):
         return number(chance)
     text = " ".join(word(chance, script) for _ in range(int(chance.scale(1, 8))))
     if not any(map(str.isalnum, text)):

@@ -71,8 +71,8 @@ def train(recipe: Recipe, steps: int, seed: int) -> Fcn:
 
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.detector", description=__doc__)
-    parser.add_argument("--recipe", choices=RECIPES, default="edges")
-    parser.add_argument("--steps", type=int, default=3000)
+    parser.add_argument("--recipe", choices=RECIPES, default="muon")
+    parser.add_argument("--steps", type=int, default=45_000)
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--output", type=Path, default=WEIGHTS)
     args = parser.parse_args()

@@ -1,21 +1,19 @@
 """Backgrounds: photographs, and drawn things that look a little like text and are not."""
 
-from functools import cache
-
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from training import fonts, photos
+from framegrep_indexer.geometry import resize
+from training import photos
 from training.chance import Chance
-from training.lettering import EM, Lettering, set_line
 
 
 def background(chance: Chance, size: tuple[int, int]) -> NDArray:
     picture = photos.view(chance, size) if chance.maybe(0.85) else wash(chance, size)
     for _ in range(chance.choice([0, 0, 1, 2])):
         inset(chance, picture)
-    for draw in chance.choices([repeats, repeats, bars, doodles, shapes, icons], k=chance.randint(0, 4)):
+    for draw in chance.choices([repeats, bars, doodles, shapes, things, horizon], k=chance.randint(0, 5)):
         layer = picture.copy()
         draw(chance, layer)
         if chance.maybe(0.4):
@@ -97,17 +95,22 @@ def shapes(chance: Chance, picture: NDArray) -> None:
             cv2.ellipse(picture, centre, axes, chance.randrange(180), 0, 360, level, width, cv2.LINE_AA)
 
 
-@cache
-def dingbats() -> list[Lettering]:
-    font = fonts.pick(Chance(0), "symbols", EM)
-    made = (set_line(chr(code), "symbols", font) for code in (*range(0x21, 0x7B), *range(0xD4, 0xFF)))
-    return [icon for icon in made if icon.mask.size]
+def things(chance: Chance, picture: NDArray) -> None:
+    """Cut-out animals, cars and houses: one, or a row of them."""
+    (x, y), height = somewhere(chance, picture), round(chance.scale(10, 130))
+    for cutout in chance.choices(photos.cutouts(), k=chance.choice([1, 2, 4, 8])):
+        width = max(2, height * cutout.shape[1] // cutout.shape[0])
+        part = picture[y : y + height, x : x + width]
+        cutout = resize(cutout, (width, height))[: part.shape[0], : part.shape[1]]
+        part[:] = part + cutout[..., 1] / 255 * (cutout[..., 0].astype(np.int16) - part)
+        x += round(width * chance.uniform(0.7, 1.3))
 
 
-def icons(chance: Chance, picture: NDArray) -> None:
-    for icon in chance.choices(dingbats(), k=chance.randint(1, 4)):
-        x, y = somewhere(chance, picture)
-        mask = icon.scaled(chance.scale(12, 90)).mask
-        part = picture[y : y + mask.shape[0], x : x + mask.shape[1]]
-        cover = mask[: part.shape[0], : part.shape[1]] / 255
-        part[:] = part + cover * (chance.uniform(0, 255) - part)
+def horizon(chance: Chance, picture: NDArray) -> None:
+    """A strip of a photograph, pressed flat as distance presses a street or a crowd."""
+    x, y = somewhere(chance, picture) * [0.5, 1]
+    part = picture[int(y) :, int(x) :][: round(chance.scale(6, 60)), : chance.randint(60, 450)]
+    height, width = part.shape
+    strip = resize(photos.view(chance, (width, round(height * chance.scale(1, 4)))), (width, height))
+    strip = cv2.equalizeHist(strip) if chance.maybe(0.4) else strip
+    part[:] = part + np.hanning(height)[:, None] ** chance.choice([0, 0.5]) * (strip.astype(np.int16) - part)

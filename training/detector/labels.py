@@ -37,7 +37,9 @@ def draw(target: NDArray, quad: NDArray) -> None:
     edges = np.array([v - top, bottom - v, u - left, right - u]) + margin
     depth = edges.min(0)
     core = depth >= min(SHRINK * side, side / 2 - THINNEST)
-    part[WEIGHT][depth > 0] = min(1.5, 22 / side)  # so that a huge title does not outweigh ten small lines
+    # A huge title must not outweigh ten small lines, nor a sentence ten short words.
+    short = max(right - left, bottom - top) < 3 * side
+    part[WEIGHT][depth > 0] = min(1.3, (24 / side) ** 0.7) * (1.6 if short else 1)
     part[TEXT][core] = 1
     part[SIDE][core] = side
-    part[EDGES][:, core] = edges[:, core]
+    part[EDGES][:, core] = np.maximum(edges[:, core], 1)

@@ -9,6 +9,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits as cross_entrop
 from torch.optim.lr_scheduler import LRScheduler, OneCycleLR, StepLR
 
 from training.detector.labels import EDGES, SIDE, TEXT, WEIGHT
+from training.detector.muon import Muon
 
 
 def balanced(answer: Tensor, target: Tensor) -> Tensor:
@@ -44,8 +45,15 @@ def sgd(network: nn.Module, steps: int) -> LRScheduler:
 
 def adamw(network: nn.Module, steps: int) -> LRScheduler:
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.04, betas=(0.9, 0.99), fused=True)
-    shape = {"pct_start": 0.06, "anneal_strategy": "linear", "cycle_momentum": False}
-    return OneCycleLR(optimiser, 4e-3, total_steps=steps, **shape)
+    return one_cycle(optimiser, 4e-3, steps)
+
+
+def muon(network: nn.Module, steps: int) -> LRScheduler:
+    return one_cycle(Muon(network), 0.011, steps)
+
+
+def one_cycle(optimiser: torch.optim.Optimizer, peak: float, steps: int) -> LRScheduler:
+    return OneCycleLR(optimiser, peak, steps, pct_start=0.06, anneal_strategy="linear", cycle_momentum=False)
 
 
 @dataclass(frozen=True)
@@ -61,4 +69,5 @@ RECIPES = {
     "lines": Recipe(False, balanced, sgd),
     "dice": Recipe(False, dice, adamw),
     "edges": Recipe(False, dice_and_edges, adamw, outputs=5),
+    "muon": Recipe(False, dice_and_edges, muon, outputs=5),
 }

@@ -25,9 +25,9 @@ def render(chance: Chance, compositor: Compositor) -> Scene:
     picture = background(chance, SIZE)
     taken = np.zeros(picture.shape, np.uint8)
     lines, words = [np.empty((0, 4, 2))], [np.empty((0, 4, 2))]
-    sizes = [pick_size(chance) for _ in range(chance.choice([0, 2, 4, 6, 8, 10]))]
+    sizes = [pick_size(chance) for _ in range(chance.choice([1, 4, 6, 8, 10, 12]))]
     for em in sorted(sizes, reverse=True):
-        rows = chance.randint(4, 14) if em < 24 and chance.maybe(0.08) else chance.choice([1, 1, 1, 2, 2, 3])
+        rows = chance.randint(4, 14) if em < 24 and chance.maybe(0.1) else chance.choice([1, 1, 1, 2, 2, 3])
         block, sign = compositor.block(em, rows), chance.maybe(0.4)
         matrix = find_room(chance, block, sign, taken)
         if matrix is not None:
@@ -38,7 +38,7 @@ def render(chance: Chance, compositor: Compositor) -> Scene:
 
 
 def pick_size(chance: Chance) -> float:
-    return chance.scale(*chance.choices([(7.5, 14), (14, 42), (42, 90), (90, 220)], [30, 58, 9, 3])[0])
+    return chance.scale(*chance.choices([(7.5, 14), (14, 42), (42, 90), (90, 220)], [27, 61, 10, 2])[0])
 
 
 def corners(boxes: NDArray, matrix: NDArray) -> NDArray:
@@ -89,9 +89,21 @@ def paint(chance: Chance, picture: NDArray, block: Block, matrix: NDArray, sign:
         panel(chance, part, cv2.warpPerspective(plate(chance, block), matrix, size))
     letter(chance, part, ink, block.em, plain=chance.maybe(0.85 if sign else 0.45))
     if chance.maybe(0.6 if sign else 0.1):
-        blur = [chance.uniform(0.3, 0.3 + min(block.em, 50) * most) for most in (0.05, 0.035)]
+        blur = [chance.uniform(0.3, 0.3 + min(block.em - 7, 40) * most) for most in (0.05, 0.035)]
         part = cv2.GaussianBlur(part, (0, 0), blur[0], sigmaY=blur[1])
+    if not sign and len(block.words) and chance.maybe(0.1):
+        highlight(chance, part, block, matrix)
+    elif chance.maybe(0.1):  # a watermark, or the middle of a fade
+        part += chance.uniform(0.2, 0.55) * (picture[y0:y1, x0:x1] - part)
     picture[y0:y1, x0:x1] = part.clip(0, 255)
+
+
+def highlight(chance: Chance, part: NDArray, block: Block, matrix: NDArray) -> None:
+    """Turns a word, or the column that it stands in, from light on dark to dark on light."""
+    box = chance.choice(block.words) + np.array([-0.25, -0.15, 0.25, 0.15]) * block.em
+    (x0, y0), _, (x1, y1), _ = corners(box[None], matrix)[0].clip(0).astype(int)
+    cell = part[y0:y1, x0:x1] if chance.maybe(0.5) else part[:, x0:x1]
+    cell[:] = 255 - cell
 
 
 def plate(chance: Chance, block: Block) -> NDArray:
@@ -119,11 +131,11 @@ def shaded(chance: Chance, level: float, shape: tuple[int, ...], spread: float) 
 
 def letter(chance: Chance, part: NDArray, ink: NDArray, em: float, plain: bool) -> None:
     """Plain letters stand out from the ground; the others only from their own outline or shadow."""
-    if em > 16 and chance.maybe(0.12):  # bolder than any installed font
-        ink = spread_out(ink, em * chance.uniform(0.01, 0.025), 3)
+    if em > 18 and chance.maybe(0.15):  # bolder than any installed font
+        ink = spread_out(ink, em * chance.uniform(0.01, 0.035), 4) ** 3
     if plain:
         mean, deviation = (value.item() for value in cv2.meanStdDev(part))
-        least = min(110, 14 + 1.3 * deviation + 200 / em)
+        least = min(110, 16 + 1.5 * deviation + 320 / em)
         level = apart(chance, mean, least)
         variation = abs(level - mean) / 6
     else:
@@ -151,7 +163,7 @@ def spread_out(ink: NDArray, radius: float, gain: float) -> NDArray:
 def surround(chance: Chance, ink: NDArray, em: float) -> NDArray:
     """An outline, a glow or a drop shadow."""
     radius = min(em, 70) * chance.scale(0.015, 0.06)
-    if chance.maybe(0.65):
+    if em < 14 or chance.maybe(0.65):
         return spread_out(ink, radius, chance.scale(2.5, 12))
     drop = np.float32(shift(radius * chance.uniform(0, 1.5), radius * chance.uniform(0, 1.5))[:2])
     return cv2.warpAffine(spread_out(ink, radius * 1.4, chance.uniform(1.2, 2.5)), drop, ink.shape[::-1])
