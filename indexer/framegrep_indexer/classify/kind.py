@@ -1,28 +1,110 @@
-"""Was a line laid over the picture, or in front of the camera?"""
+"""Was a line laid over the picture, or in front of the camera? training/kind/ makes the model."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
+from framegrep_indexer import geometry
+from framegrep_indexer.classify.looks import extremes, looks
+from framegrep_indexer.classify.motion import LINE, Change, Glimpse
+from framegrep_indexer.classify.temporal import still_mask
 from framegrep_indexer.protocols import Picture, Quad
 from framegrep_search.records import Kind
+
+WEIGHTS = Path(__file__).with_name("kind.npz")
+LOOK_AT = (0, 1, 3, 7, 14, 40)  # the calls at which pixels are read, so that a long track costs no more
+CLEARLY_SCENE = 0.3  # log odds. A subtitle taken for a sign is lost, so doubt goes to graphics
+
+Measures = dict[str, float]
 
 
 class Evidence:
     """What one track has shown so far."""
 
     def __init__(self) -> None:
-        self._first: Quad | None = None
-        self._travel = np.zeros(2)
-        self._outlived_cut = False
+        self._calls = self._cuts = 0
+        self._changes: list[Change] = []
 
     def add(self, t: float, grey: Picture, quad: Quad, cut: bool = False) -> None:
-        """Note where the line is in this frame. `cut`: the shot has changed since the last call."""
-        if self._first is None:
-            self._first = quad.copy()
-            return
-        self._outlived_cut |= cut
-        self._travel = np.maximum(self._travel, np.abs(quad - self._first).max(axis=0))
+        """Note where the line is, about five times a second. `cut`: the shot changed since the last call."""
+        if self._calls == 0:
+            self._first = self._last = Glimpse(grey, quad)
+            self._setting = _setting(self._first, grey, quad)
+        elif self._calls in LOOK_AT:
+            self._changes.append(self._last.change_to(grey, quad))
+            self._last = Glimpse(grey, quad)
+        self._cuts += cut and self._calls > 0
+        self._calls += 1
 
     def kind(self, crop: Picture, popped_in: bool | None, popped_out: bool | None) -> Kind:
-        """Graphics unless clearly scene. Popped: came or went within a frame; None when unknown."""
-        laid_over = popped_in or popped_out or self._outlived_cut
-        return "scene" if self._travel.min() > 2 and not laid_over else "graphics"
+        """Popped: it came or went within one frame while the picture stayed; None when that is unknown."""
+        odds = scene_odds(shipped_trees(), self.measures(crop, popped_in, popped_out))
+        return "scene" if odds > CLEARLY_SCENE else "graphics"
+
+    def measures(self, crop: Picture, popped_in: bool | None, popped_out: bool | None) -> Measures:
+        measures = self._setting | looks(crop) | self._movement()
+        return measures | {
+            "sharper_than_frame": measures["steepest"] / (measures["frame_edges"] + 8),
+            "brighter_than_frame": measures["light"] - measures["frame_light"],
+            "cuts": self._cuts,
+            "pops": bool(popped_in) + bool(popped_out),
+        }
+
+    def _movement(self) -> Measures:
+        if not self._changes:
+            return {}
+        shifts, growth, fade, carried, in_line, around, in_frame, differences = zip(
+            *self._changes, strict=True
+        )
+        travel = np.abs(np.cumsum(shifts, axis=0)).max(axis=0)
+        patch = self._first.patch
+        still = still_mask(patch, (d for d in differences if d.shape == patch.shape))
+        line, near, frame = (sum(values) / len(values) for values in (in_line, around, in_frame))
+        return {
+            "travel": travel.max(),
+            "wander": travel.min(),  # tickers, credits and scrolling pages keep to one axis
+            "pace": np.sort(np.abs(shifts).max(axis=1))[(len(shifts) - 1) // 2],
+            "growth": abs(sum(growth)),
+            "fade": max(map(abs, fade)),
+            "carried": sum(carried) / len(carried),
+            "stiller_cells": still[LINE].mean() - still.mean(),
+            "line_change": line,
+            "frame_change": frame,
+            "change_against_around": (line + 0.1) / (near + 0.1),
+            "change_against_frame": (line + 0.1) / (frame + 0.1),
+        }
+
+
+def _setting(glimpse: Glimpse, grey: Picture, quad: Quad) -> Measures:
+    """Where the line is, and whether the frame looks drawn, as slides and title cards do."""
+    x0, y0, x1, y1 = np.clip(quad / grey.shape[::-1], 0, 1)[[0, 2]].ravel().tolist()
+    return {
+        "height": geometry.height(quad),
+        "length": geometry.length(quad) / geometry.height(quad),
+        "slant": geometry.slant(quad),
+        "off_centre": abs(x0 + x1 - 1),
+        "depth": (y0 + y1) / 2,
+        "cornered": max(min(x0, 1 - x1), min(y0, 1 - y1)),
+        "flat_frame": np.bincount(glimpse.grid.ravel()).max() / glimpse.grid.size,
+        "frame_light": extremes(glimpse.grid)[1],
+        "frame_edges": extremes(glimpse.grid_edges)[1],
+    }
+
+
+@cache
+def shipped_trees() -> dict[str, NDArray[Any]]:
+    return dict(np.load(WEIGHTS))
+
+
+def scene_odds(trees: dict[str, NDArray[Any]], measures: Measures) -> float:
+    """Walks all the boosted trees at once. A leaf is its own child; a line seen only once lacks measures."""
+    values = np.array([measures.get(name, np.nan) for name in trees["names"]])[trees["feature"]]
+    goes_left = np.where(np.isnan(values), trees["missing_left"], values <= trees["threshold"])
+    children = np.where(goes_left, trees["left"], trees["right"])
+    nodes = trees["roots"]
+    for _ in range(trees["depth"]):
+        nodes = children[nodes]
+    return float(trees["value"][nodes].sum() + trees["bias"])

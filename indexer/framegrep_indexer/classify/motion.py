@@ -1,0 +1,116 @@
+"""How a line and what lies around it behave between two moments."""
+
+import math
+from typing import Any, NamedTuple
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from framegrep_indexer import geometry
+from framegrep_indexer.classify.symmetry import gradients
+from framegrep_indexer.classify.temporal import CELL
+from framegrep_indexer.protocols import Picture, Quad
+
+HEIGHT = 24  # of the line in a patch, which shows up to six heights of it and two more on every side
+MARGIN = 2 * HEIGHT
+LINE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+GRID = 2000  # points at which the whole frame is sampled
+
+
+class Change(NamedTuple):
+    shift: NDArray[Any]  # of the line, in pixels: x and y
+    growth: float  # log of its scale
+    fade: float  # log of its contrast
+    carried: float  # -1 to 1: its surroundings stayed behind, or went with it
+    in_line: float  # how much its own edges changed, where they were
+    around: float  # the same for the edges around it
+    in_frame: float  # and for those of the whole frame
+    difference: Picture  # of its patch
+
+
+class Glimpse:
+    """The little that is kept of one frame: a patch around the line, and a coarse grid of the rest."""
+
+    def __init__(self, grey: Picture, quad: Quad) -> None:
+        self._quad = quad.copy()
+        self._stretch = _stretch_in_view(quad, grey)
+        self.patch = self._cut(grey, quad)
+        self._step = max(2, math.isqrt(grey.size // GRID))
+        self.grid = self._sample(grey)
+        self.grid_edges = cv2.absdiff(self.grid, grey[1 :: self._step, 1 :: self._step])
+
+    def change_to(self, grey: Picture, quad: Quad) -> Change:
+        stayed = self._cut(grey, self._quad)
+        followed = stayed if np.array_equal(quad, self._quad) else self._cut(grey, quad)
+        before = self.patch[LINE]
+        if cv2.norm(before, stayed[LINE]) <= cv2.norm(before, followed[LINE]):
+            followed, quad = stayed, self._quad  # the box was drawn anew, but the line has not moved
+        slip, fade = _register(before, followed[LINE])
+        middle = (self._stretch[0] + self._stretch[1]) / 2
+        start, end = (q[0] + middle * geometry.height(q) * geometry.axes(q)[0] for q in (self._quad, quad))
+        difference = cv2.absdiff(self.patch, stayed)
+        edges = cv2.morphologyEx(self.patch, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+        in_line = _change_on_edges(difference[LINE], edges[LINE])
+        edges[LINE] = 0
+        return Change(
+            end - start + slip @ geometry.axes(quad) * geometry.height(quad) / HEIGHT,
+            math.log(geometry.height(quad) / geometry.height(self._quad)),
+            fade,
+            0.0 if followed is stayed else _vote(difference, cv2.absdiff(self.patch, followed)),
+            in_line,
+            _change_on_edges(difference[::2, ::2], edges[::2, ::2]),
+            _change_on_edges(cv2.absdiff(self.grid, self._sample(grey)), self.grid_edges),
+            difference,
+        )
+
+    def _sample(self, grey: Picture) -> Picture:
+        return grey[: -1 : self._step, : -1 : self._step].copy()
+
+    def _cut(self, grey: Picture, quad: Quad) -> Picture:
+        """Sampled at points rather than averaged, which is quicker and keeps the noise."""
+        start, end = self._stretch
+        steps = geometry.axes(quad).T * geometry.height(quad) / HEIGHT
+        origin = quad[0] + steps @ (start * HEIGHT - MARGIN, -MARGIN)
+        size = (round((end - start) * HEIGHT) + 2 * MARGIN, HEIGHT + 2 * MARGIN)
+        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
+        return cv2.warpAffine(grey, np.column_stack([steps, origin]), size, None, flags, cv2.BORDER_REPLICATE)
+
+
+def _stretch_in_view(quad: Quad, grey: Picture) -> tuple[float, float]:
+    """Up to six heights of the line, from the middle of its part in the frame; in heights from its start."""
+    left, _, right, _ = geometry.measure(quad, geometry.box_quad(0, 0, grey.shape[1], grey.shape[0]))
+    start, end = (
+        max(0, left) / geometry.height(quad),
+        min(geometry.length(quad), right) / geometry.height(quad),
+    )
+    half = min(max((end - start) / 2, 0.25), 3)
+    return (start + end) / 2 - half, (start + end) / 2 + half
+
+
+def _register(before: Picture, after: Picture) -> tuple[NDArray[Any], float]:
+    """One Lucas-Kanade step: the shift that the tracker has not followed, and the change of contrast."""
+    centred = [picture.ravel() - np.float32(cv2.mean(picture)[0]) for picture in (before, after)]
+    terms = np.stack([*(gradient.ravel() for gradient in gradients(before)), centred[0]])
+    dx, dy, _ = np.linalg.solve(terms @ terms.T + np.eye(3), terms @ (centred[0] - centred[1]))
+    spreads = [float(np.linalg.norm(values)) + 1 for values in centred]
+    return np.array([dx, dy]), math.log(spreads[1] / spreads[0])
+
+
+def _change_on_edges(difference: Picture, edges: Picture) -> float:
+    """Over the strongest tenth of the edges. Roots, so that one passer-by counts for less than noise on all."""
+    cut = np.partition(edges, edges.size * 9 // 10, axis=None)[edges.size * 9 // 10]
+    return float(
+        np.sqrt(difference[edges >= max(cut, 1)], dtype=np.float32).sum()
+        / max(1, (edges >= max(cut, 1)).sum())
+    )
+
+
+def _vote(if_left: Picture, if_carried: Picture) -> float:
+    """Cells above and below the line vote for the motion that explains them better."""
+    size = (if_left.shape[1] // CELL, if_left.shape[0] // CELL)
+    left, carried = (
+        cv2.resize(d, size, interpolation=cv2.INTER_AREA).astype(np.float32) for d in (if_left, if_carried)
+    )
+    votes = (left - carried) / (left + carried + 4)
+    return float(votes[: MARGIN // CELL - 1].mean() + votes[1 - MARGIN // CELL :].mean()) / 2
