@@ -43,7 +43,7 @@ def set_line(
     for piece in PIECES.findall(text):
         start = along
         for part in piece if tracking or column else [piece]:
-            place, anchor = ((EM, along + EM), "ms") if column else ((round(along), 1.4 * EM), "ls")
+            place, anchor = ((EM, along + 0.88 * EM), "ms") if column else ((round(along), 1.4 * EM), "ls")
             draw.text(place, part, 255, font, anchor)
             along += (EM if column else font.getlength(part)) + tracking * EM
         marks.append(slice(round(start), round(along)))

@@ -25,7 +25,10 @@ SMALL_WORDS = (
     "the a I to of and in is it you we on at be for my no so an he me was are if I'll it's up go & -"
 )
 SIMPLE_HAN = "的一是不了人我在有他中大上个到你子也地出小下天之心二三十工日月年了一口山入八么"
-NUMBERS = "# # ## ## ## ### #### #:## ##:## ##:##:## ##% $#.## #-# ##/##/#### #.# #,### ###-#### (##) A## ##km AA AAA"
+NUMBERS = (
+    "# # ## ## ## ### #### #:## ##:## ##:##:## ##% $#.## #-# ##/##/#### #.# #,### ###-#### (##) A## ##km "
+    "AA AAA"
+)
 
 
 def span(first: str, last: str) -> str:

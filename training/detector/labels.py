@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from framegrep_indexer.detect.fcn import SHRINK, STRIDE
 
 MARGIN = 1 / 8
-THINNEST = 0.55 * STRIDE  # half the thickness of a core that is sure to hold a row of cells
+THINNEST = 0.55 * STRIDE  # half the thickness of a core that is sure to hold an unbroken row of cells
 TEXT, WEIGHT, SIDE, EDGES = 0, 1, 2, slice(3, 7)
 
 
@@ -36,7 +36,7 @@ def draw(target: NDArray, quad: NDArray) -> None:
     u, v = x * cos + y * sin, y * cos - x * sin
     edges = np.array([v - top, bottom - v, u - left, right - u]) + margin
     depth = edges.min(0)
-    core = depth >= min(SHRINK * side, side / 2 - THINNEST)
+    core = depth >= min(SHRINK * side, side / 2 - THINNEST * (abs(cos) + abs(sin)))
     # A huge title must not outweigh ten small lines, nor a sentence ten short words.
     short = max(right - left, bottom - top) < 3 * side
     part[WEIGHT][depth > 0] = min(1.3, (24 / side) ** 0.7) * (1.6 if short else 1)

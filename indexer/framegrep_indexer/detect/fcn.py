@@ -4,6 +4,7 @@ The network marks the core of each line on a grid of cells. The shipped one also
 to the edges of its line; for one that does not, as in the paper, the cores are grown by a fixed share.
 """
 
+import math
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -12,6 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from framegrep_indexer import geometry
 from framegrep_indexer.inference import Network
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.protocols import Picture, Quad
@@ -26,6 +28,7 @@ PAPER_THRESHOLD = 0.7
 THRESHOLD = 0.4  # for a cell
 LEAST_SCORE = 0.75  # for the mean of a core's cells
 LEVEL = 0.2  # a line whose ends differ by less than this share of its height is level
+COLUMN = 1.5  # a column is more than this many times as tall as it is wide
 GAP = 1.0  # pieces of a row that are closer than this many heights are one line
 
 Array = NDArray[Any]
@@ -44,10 +47,10 @@ class FcnDetector:
 
     def detect(self, picture: Picture, neighbours: Iterable[Picture] = ()) -> list[Quad]:
         grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY) if picture.ndim == 3 else picture
-        size = np.array(grey.shape[::-1])
-        reduced = np.ceil(size * min(1, (PIXELS / grey.size) ** 0.5)).astype(int)
-        lines = self.find(cv2.resize(grey, reduced.tolist(), interpolation=cv2.INTER_AREA))
-        return [line.quad * (size / reduced).astype(np.float32) for line in lines]
+        whole, zoom = grey.shape[::-1], min(1, (PIXELS / grey.size) ** 0.5)
+        size = math.ceil(whole[0] * zoom), math.ceil(whole[1] * zoom)
+        scale = np.divide(whole, size, dtype=np.float32)
+        return [line.quad * scale for line in self.find(geometry.resize(grey, size))]
 
     def find(self, grey: Picture) -> list[Found]:
         """The lines in a grey picture, which is taken at the size it has. Level ones end at its borders."""
@@ -114,12 +117,12 @@ def measure_boundaries(maps: Array) -> list[Found]:
 def slant(cores: Cores, x: Array, y: Array, distances: Array) -> tuple[Array, Array]:
     """Each row's or column's angle, by a straight fit to its middle, and its thickness."""
     top, bottom, left, right = distances
-    column = cores.rects[:, 3] > 1.5 * cores.rects[:, 2]
-    row_values, column_values = (
-        (x, y + (bottom - top) / 2, top + bottom),
+    column = cores.rects[:, 3] > cores.rects[:, 2]
+    along, middle, across = np.where(
+        column[cores.owner],
         (y, (left - right) / 2 - x, left + right),
+        (x, y + (bottom - top) / 2, top + bottom),
     )
-    along, middle, across = np.where(column[cores.owner], column_values, row_values)
     along = along - cores.mean(along)[cores.owner]
     variance, thickness = cores.mean(along**2), cores.mean(across)
     slope, length = cores.mean(along * middle) / (variance + 1e-6), np.sqrt(12 * variance)
@@ -127,7 +130,8 @@ def slant(cores: Cores, x: Array, y: Array, distances: Array) -> tuple[Array, Ar
     return np.arctan(slope) * slanted, thickness
 
 
-def corners(x0: Any, y0: Any, x1: Any, y1: Any) -> Array:
+def corners(x0: Array, y0: Array, x1: Array, y1: Array) -> Array:
+    """A quad for each box."""
     return np.array([[x0, x1, x1, x0], [y0, y0, y1, y1]], np.float32).T
 
 
@@ -150,7 +154,13 @@ class Piece(NamedTuple):
     def middle(self) -> float:
         return (self.y0 + self.y1) / 2
 
+    @property
+    def upright(self) -> bool:
+        return self.height > COLUMN * (self.x1 - self.x0)
+
     def leads_to(self, other: "Piece") -> bool:
+        if self.upright and other.upright:  # two columns of Chinese
+            return False
         lower, higher = sorted((self.height, other.height))
         shared = min(self.y1, other.y1) - max(self.y0, other.y0)
         return shared > 0.65 * higher and other.x0 - self.x1 < GAP * lower
@@ -167,7 +177,7 @@ def construct_lines(level: list[Found]) -> list[Found]:
         if not rows or piece.middle - rows[-1][-1].middle > piece.height / 2:
             rows.append([])
         rows[-1].append(piece)
-    return [Found(corners(*line[:4]), line.score) for row in rows for line in join_row(row)]
+    return [Found(geometry.box_quad(*line[:4]), line.score) for row in rows for line in join_row(row)]
 
 
 def join_row(row: list[Piece]) -> list[Piece]:
