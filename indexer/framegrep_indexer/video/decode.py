@@ -41,7 +41,7 @@ class Decoder:
             raise BadVideo("no frame can be decoded: it is damaged, encrypted or larger than 8K")
         self._origin = stamp = track.start if first.stamp is None else first.stamp
         if first.trouble is not None and track.format not in JOINED_MIDWAY:
-            self._origin = min(stamp, track.start)
+            self._origin = min(stamp, track.start + track.delay)
             add_gap(self._gaps, 0, stamp - self._origin, DAMAGED)
         self._pictures: Iterator[Decoded] = chain([first], pictures)
 
@@ -70,7 +70,7 @@ class Decoder:
             if shown.end > start + EPSILON:
                 yield Frame(shown.raw, previous, shown.t, shown.end, self._view)
             previous, reached = shown.raw, shown.end
-        if reached < self.info.duration - CUT_OFF and self._track.is_cut_off():
+        if reached < self.info.duration - CUT_OFF and self._track.ended_badly(self._origin + reached):
             add_gap(self._gaps, reached, self.info.duration, "the file is cut off or its end is damaged")
 
     def _from_before(self, start: float) -> Iterator[Decoded]:
@@ -90,7 +90,7 @@ class Decoder:
         pictures = self._track.pictures(self._origin + target)
         first = next((p for p in pictures if p.stamp is not None), None)
         if first and first.stamp is not None and first.stamp - self._origin <= start + EPSILON:
-            return None if first.trouble is not None else chain([first], pictures)
+            return chain([first], pictures) if first.key or first.trouble is None else None
         return None
 
     def _describe(self, name: str, first: Decoded, orientation: Orientation) -> VideoInfo:

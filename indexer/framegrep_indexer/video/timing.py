@@ -1,10 +1,10 @@
 """Turns timestamps into the times at which frames show, and finds the stretches lost to damage."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import av
-from av.video.frame import PictureType
 
 from framegrep_indexer.video.track import Decoded
 from framegrep_search.records import Gap
@@ -19,6 +19,7 @@ class Shown:
     raw: av.VideoFrame
     t: float
     end: float
+    key: bool
     trouble: float | None
 
 
@@ -27,7 +28,7 @@ def timed(pictures: Iterable[Decoded], origin: float) -> Iterator[Shown]:
     before: Shown | None = None
     held: Shown | None = None
     last_stamp = None
-    for raw, stamp, length, trouble in pictures:
+    for raw, stamp, length, key, trouble in pictures:
         t = held.end if held else 0.0
         if stamp is not None and stamp != last_stamp:
             t = stamp - origin
@@ -39,31 +40,36 @@ def timed(pictures: Iterable[Decoded], origin: float) -> Iterator[Shown]:
                 t = (held.t + held.end) / 2  # at double speed, until the timestamps catch up
         if held:
             yield held
-        before, held = held, Shown(raw, t, t + length, None if trouble is None else trouble - origin)
+        before, held = held, Shown(raw, t, t + length, key, None if trouble is None else trouble - origin)
     if held:
         yield held
 
 
 def mended(frames: Iterable[Shown], gaps: list[Gap]) -> Iterator[Shown]:
-    """Each frame lasts until the next, unless damage parts them. That is added to `gaps`.
+    """Each frame lasts until the next, unless damage parts them. Damage is added to `gaps`.
 
-    Frames predicted from lost ones show old text where there may be new, so they join the gap.
+    It lasts until the next keyframe, as the frames between are predicted from bad ones. After a small fault
+    those are still worth reading. After a loss they show old text where there may be new, and are left out.
     """
     held: Shown | None = None
-    smeared_until = None
-    last = None
+    last: Shown | None = None
+    doubt_until = drop_until = -math.inf
     for frame in frames:
-        if last and smeared_until is None and _lost_between(last, frame):
-            smeared_until = frame.t + (LONGEST_SMEAR if frame.t - last.end > 1.5 * (last.end - last.t) else 0)
-        last = frame
-        if smeared_until is not None and held:
-            if frame.t < smeared_until and not (frame.raw.key_frame or frame.raw.pict_type == PictureType.I):
-                continue
+        lost = _lost_between(last, frame) if last else 0
+        if frame.key:
+            doubt_until = drop_until = -math.inf
+        elif lost > 1:
+            drop_until = frame.t + LONGEST_SMEAR
+        if (lost and not frame.key) or frame.raw.is_corrupt:
+            doubt_until = frame.t + LONGEST_SMEAR
+        parted, last = lost or held is not last, frame
+        if frame.t < drop_until:
+            continue
+        if held and parted:
             add_gap(gaps, held.end, frame.t, DAMAGED)
-            smeared_until = None
         elif held:
             held.end = frame.t
-        if frame.raw.is_corrupt:  # patched up by the decoder: worth reading, but not to be relied on
+        if frame.t < doubt_until:
             add_gap(gaps, frame.t, frame.end, DAMAGED)
         if held:
             yield held
@@ -73,10 +79,11 @@ def mended(frames: Iterable[Shown], gaps: list[Gap]) -> Iterator[Shown]:
         yield held
 
 
-def _lost_between(earlier: Shown, later: Shown) -> bool:
-    """A hole in time with no bad data near it is only a variable frame rate."""
-    hole = later.t - earlier.end > (earlier.end - earlier.t) / 2
-    return hole and later.trouble is not None and later.trouble > earlier.t - NEAR
+def _lost_between(earlier: Shown, later: Shown) -> int:
+    """How many frames are missing. A hole with no bad data near it is only a variable frame rate."""
+    if later.trouble is None or later.trouble < earlier.t - NEAR:
+        return 0
+    return max(0, int((later.t - earlier.end) / (earlier.end - earlier.t) + 0.3))
 
 
 def add_gap(gaps: list[Gap], start: float, end: float, reason: str) -> None:

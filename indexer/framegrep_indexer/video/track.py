@@ -2,7 +2,9 @@
 
 import math
 import re
+from collections import deque
 from collections.abc import Iterator
+from itertools import dropwhile
 from typing import NamedTuple
 
 import av
@@ -11,9 +13,11 @@ from av.container import InputContainer
 from framegrep_indexer.video.container import MAX_PIXELS, RAW_FORMATS, format_of, picture_stream
 from framegrep_indexer.video.survey import demux, survey_of, ticks_of
 
-# These record only the order of decoding. A picture's time is that of the packet which pushed it out.
-IN_DECODING_ORDER = ("avi", "asf", *RAW_FORMATS)
-OVERHEAD = 512  # bytes between packets that need no explaining
+# These may record only the order of decoding.
+# A picture's time is that of the packet which pushed it out.
+IN_DECODING_ORDER = ("avi", "asf", "mxf", *RAW_FORMATS)
+# Bytes around a packet that need no explaining. Formats not listed find their packets by an index.
+OVERHEAD = {"matroska": 64, "flv": 64, "mpegts": 752, "mpeg": 2324, "mxf": 2048, "asf": 4096}
 CUT_OFF = 0.3  # seconds short of the stated length
 
 
@@ -21,6 +25,7 @@ class Decoded(NamedTuple):
     raw: av.VideoFrame
     stamp: float | None  # seconds on the file's clock
     length: float
+    key: bool
     trouble: float | None  # the latest timestamp so far at which data was bad or missing
 
 
@@ -32,6 +37,7 @@ class Track:
         self.by_order = self.format in IN_DECODING_ORDER
         self._tick = float(self.stream.time_base or 1)
         self._survey = survey_of(container, self.stream)
+        self._keys: deque[int | None] = deque(maxlen=64)  # timestamps of the latest keyframes
         self._reach = -math.inf
         self._trouble: float | None = None
 
@@ -51,12 +57,17 @@ class Track:
         """The timestamp of the first frame, as the container states it."""
         return (self.stream.start_time or 0) * self._tick
 
+    @property
+    def delay(self) -> float:
+        """How far the pictures' timestamps lag behind the container's."""
+        return self._codec.reorder_depth / (self.fps or 25) if self.by_order else 0.0
+
     def length(self, first: float) -> float:
         """Seconds from the timestamp `first` to the end, as well as the file tells; 0 if it does not."""
         end = self._stated_end()
         if self._survey:
             found = self.start + (self._survey.end - self._survey.first) * self._tick
-            end = max(found, end) if self.format == "flv" else found
+            end = max(found, end) if self.format in ("flv", "mxf") else found
         elif self.format == "avi" and self.stream.frames:  # FFmpeg scales `duration` down in a cut-off file
             end = self.stream.frames * self._tick
         elif self.format == "matroska":  # the tag is the picture's own, but it outlives trimming
@@ -66,8 +77,10 @@ class Track:
             end = self.start + self.stream.duration * self._tick
         return max(0.0, end - first)
 
-    def is_cut_off(self) -> bool:
-        """After reading to the end: whether even the sound stopped before the stated length."""
+    def ended_badly(self, last: float) -> bool:
+        """Whether bad data followed the timestamp `last`, or even the sound stopped before the stated end."""
+        if self._trouble is not None and self._trouble > last:
+            return True
         if self.format in ("mpegts", "mpeg", *RAW_FORMATS):  # they state none
             return False
         return self.format == "avi" or self._reach < self._stated_end() - CUT_OFF
@@ -79,58 +92,75 @@ class Track:
 
     def pictures(self, stamp: float | None = None) -> Iterator[Decoded]:
         """From a keyframe near `stamp`. With none, from the start."""
-        self._trouble, now, seeking = None, 0.0, stamp is not None
-        for packet in self._packets(stamp):
-            if seeking and not packet.is_keyframe:
-                continue
-            seeking = False
+        self._trouble, now = None, 0.0
+        packets = self._packets(stamp)
+        for packet in packets if stamp is None else dropwhile(lambda p: not p.is_keyframe, packets):
+            if self.by_order:
+                packet.pts = packet.dts  # travels with the picture, and so tells which packet held it
+            if packet.is_keyframe:
+                self._keys.append(packet.pts)
             now = now if packet.dts is None else packet.dts * self._tick
             yield from self._decode(packet, now)
-        for _ in range(1 + self._codec.thread_count):  # each thread's error may interrupt the flush
-            yield from self._decode(None, now)
+        yield from self._decode(None, now)
 
     def _decode(self, packet: av.Packet | None, now: float) -> Iterator[Decoded]:
         try:
             raws = self._codec.decode(packet)
-        except EOFError:
-            return
-        except av.FFmpegError:
+        except av.FFmpegError as error:
             self._trouble = now
+            if isinstance(
+                error, BlockingIOError
+            ):  # after an error, a decoder may refuse every further packet
+                self._codec.flush_buffers()
             return
         for raw in raws:
-            ticks = raw.dts if self.by_order else raw.pts
+            if raw.is_corrupt:
+                self._trouble = now
             length = raw.duration * self._tick if raw.duration > 0 else 1 / (self.fps or 25)
-            yield Decoded(raw, None if ticks is None else ticks * self._tick, length, self._trouble)
+            key = raw.key_frame if raw.pts is None else raw.pts in self._keys
+            yield Decoded(raw, self._stamp(raw), length, key, self._trouble)
+
+    def _stamp(self, raw: av.VideoFrame) -> float | None:
+        ticks = raw.dts if self.by_order else raw.pts
+        if ticks is None:
+            return None
+        # A picture that waited in the decoder while packets were lost is not as late as what pushed it out.
+        held_back = self._trouble is not None and (raw.pts or 0) * self._tick < self._trouble
+        return None if held_back and self.format == "avi" and self._codec.has_b_frames else ticks * self._tick
 
     def _packets(self, stamp: float | None) -> Iterator[av.Packet]:
-        """The picture's packets, on one clock. The other streams show whether bytes were stepped over."""
+        """The picture's packets, on one clock."""
         try:
             due = self._seek(stamp)
         except av.FFmpegError:
             return
-        place, payload, shift, index = None, 0, 0, self.stream.index
+        shift = 0
+        for packet, after_loss in self._demux():
+            if self._survey and self._survey.counted:
+                packet.dts = due
+                due += ticks_of(packet, self.stream)
+            elif self._survey:
+                shift = shift if packet.pos is None else self._survey.shift_at(packet.pos)
+                packet.pts, packet.dts = (None if t is None else t + shift for t in (packet.pts, packet.dts))
+            if after_loss or packet.is_corrupt:
+                self._trouble = (packet.dts or packet.pts or 0) * self._tick
+            yield packet
+
+    def _demux(self) -> Iterator[tuple[av.Packet, bool]]:
+        """Each packet of the picture, and whether bytes before it belong to no stream.
+
+        Many formats step over damage without a word.
+        """
+        index, overhead = self.stream.index, OVERHEAD.get(self.format, math.inf)
+        expected = math.inf
         for packet in demux(self.container):
             if packet.pts is not None:
-                self._reach = max(
-                    self._reach, (packet.pts + (packet.duration or 0)) * float(packet.time_base)
-                )
+                end = (packet.pts + (packet.duration or 0)) * float(packet.time_base)
+                self._reach = max(self._reach, end)
             if packet.stream_index == index:
-                if self.format in RAW_FORMATS:
-                    packet.pts, packet.dts = None, due
-                    due += ticks_of(packet, self.stream)
-                elif self._survey:
-                    shift = shift if packet.pos is None else self._survey.shift_at(packet.pos)
-                    packet.pts, packet.dts = (
-                        None if t is None else t + shift for t in (packet.pts, packet.dts)
-                    )
-                if packet.pos is not None:
-                    skipped = place is not None and packet.pos - place > 2 * payload + OVERHEAD
-                    # MP4 has an index, and may keep its streams far apart.
-                    if packet.is_corrupt or (skipped and self.format != "mov"):
-                        self._trouble = (packet.dts or packet.pts or 0) * self._tick
-                    place, payload = packet.pos, 0
-                yield packet
-            payload += packet.size
+                yield packet, (packet.pos or 0) > expected
+                expected = expected if packet.pos is None else packet.pos + overhead
+            expected += 1.1 * packet.size + overhead
 
     def _seek(self, stamp: float | None) -> int:
         """Returns the time arrived at, in ticks, where a survey knows it."""
