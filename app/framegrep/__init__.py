@@ -8,6 +8,14 @@ from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "framegrep.errors": ("NotFound",),
+    "framegrep.jobs.webhook": ("verify_webhook",),
+    "framegrep.library": ("Library",),
+    "framegrep.settings": ("Settings",),
+    "framegrep_search.hits": ("Filters", "Hit", "Page", "VideoHits"),
+    "framegrep_search.host": ("HostField",),
+    "framegrep_search.index": ("BadQuery", "IndexRefused", "IndexUnavailable", "Server"),
+    "framegrep.jobs.tasks": ("HostDocuments", "register_tasks"),
     "framegrep.reading": ("extract", "extract_many"),
     "framegrep_indexer.errors": ("BadOption", "BadVideo"),
     "framegrep_indexer.options": ("ReadOptions",),

@@ -15,7 +15,7 @@ from framegrep.options import read_options
 from framegrep_indexer.errors import BadVideo
 from framegrep_indexer.options import ReadOptions
 from framegrep_search.errors import FramegrepError
-from framegrep_search.records import Transcript, VideoInfo
+from framegrep_search.records import Transcript
 
 AnyPath = str | os.PathLike[str]
 Progress = Callable[[str, float], None]  # a video's path, and the share of it that has been read
@@ -68,8 +68,8 @@ class _Extraction:
         try:
             self.info = video.inspect(Path(path))
             self.spans = spans.plan(self.info, options)
-        except FramegrepError as error:
-            self.error = error
+        except Exception as error:
+            self.error = explained(error, path)
             return
         self.shares = [0.0] * len(self.spans)
         self.parts: list[Future[Transcript]] = [pool.submit(self.read, n) for n in range(len(self.spans))]
@@ -79,7 +79,7 @@ class _Extraction:
         from framegrep_indexer.pipeline import read_span
 
         def reached(t: float) -> None:
-            self.shares[number] = share_read(self.spans[number], self.info, t)
+            self.shares[number] = share_read(self.spans[number], self.info.duration, t)
             self.report(self.path, sum(self.shares) / len(self.shares))
 
         return read_span(Path(self.path), self.spans[number], reached)
@@ -102,9 +102,9 @@ class _Extraction:
             self.report(self.path, 1.0)
 
 
-def share_read(span: ReadOptions, video: VideoInfo, t: float) -> float:
+def share_read(span: ReadOptions, duration: float, t: float) -> float:
     """How much of a span lies before time t. It stays under 1, which means finished."""
-    length = (span.end or video.duration) - span.start
+    length = (span.end or duration) - span.start
     return min(max((t - span.start) / length, 0.0), 0.999) if length > 0 else 0.0
 
 
@@ -117,11 +117,14 @@ def checksum(file: BinaryIO, alive: Callable[[], object] = lambda: None) -> str:
     return digest.hexdigest()
 
 
+def reason_for(error: BaseException) -> str:
+    """Any failure, in one line."""
+    plain = str(error) if isinstance(error, FramegrepError) else getattr(error, "strerror", None)
+    return " ".join((plain or f"{type(error).__name__}: {error}").split())
+
+
 def explained(error: Exception, path: str) -> FramegrepError:
-    """Any failure to read a video, as one line that names it."""
-    if isinstance(error, FramegrepError):
-        return error
-    reason = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
-    plain = BadVideo(f"{path}: {reason}")
-    plain.__cause__ = error
-    return plain
+    """A failure to read a video, as one line that names it."""
+    named = (type(error) if isinstance(error, FramegrepError) else BadVideo)(f"{path}: {reason_for(error)}")
+    named.__cause__ = error
+    return named

@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import sys
 from collections.abc import Callable
 from typing import Annotated
@@ -9,13 +10,25 @@ from typing import Annotated
 import typer
 
 from framegrep.cli.extract import extract
+from framegrep.cli.index import index
+from framegrep.cli.jobs import jobs, worker
+from framegrep.cli.manage import doctor, reindex, remove, videos
 from framegrep.cli.options import LibraryFolder
-from framegrep.cli.terminal import TROUBLE, say
+from framegrep.cli.search import search
+from framegrep.cli.terminal import TROUBLE, say, show_warnings
 from framegrep_search.errors import FramegrepError
 
 # A command is a plain function. Its module imports anything heavy inside that function.
 COMMANDS: list[Callable[..., None]] = [
+    search,
+    index,
     extract,
+    videos,
+    jobs,
+    remove,
+    reindex,
+    doctor,
+    worker,
 ]
 
 app = typer.Typer(
@@ -54,12 +67,20 @@ def framegrep(
     context.meta["library"] = library
 
 
+def _not_an_option(word: str) -> str:
+    """Let a file called `-a.mp4`, or a query such as `- Who is it?` or `-5°C`, pass without `--`."""
+    if re.match(r"-.*\.\w+$", word) and os.path.lexists(word):
+        return f"./{word}"
+    return f" {word}" if re.match(r"-[^-a-zA-Z]|-[a-zA-Z][\w']* |--[^a-zA-Z]", word) else word
+
+
 def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    show_warnings()
     try:
         try:
-            app(prog_name="framegrep")
+            app([_not_an_option(word) for word in sys.argv[1:]], prog_name="framegrep")
         finally:
             sys.stdout.flush()
     except BrokenPipeError:

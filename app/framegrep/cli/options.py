@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
 
+from framegrep.errors import BadInput
 from framegrep.options import read_options
 
 if TYPE_CHECKING:
@@ -23,6 +24,18 @@ LibraryFolder = Annotated[
     Option("--library", metavar="DIR", help="Where the library lives. [default: FRAMEGREP_LIBRARY]"),
 ]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object a line.")]
+NoWait = Annotated[bool, Option("--no-wait", help="Queue the work and return at once.")]
+StateFilter = Annotated[
+    Literal["queued", "reading", "done", "failed", "cancelled"] | None,
+    Option(help="Only those in this state."),
+]
+Metadata = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Metadata; may be repeated.")]
+
+
+def parse_metadata(pairs: list[str] | None) -> dict[str, str] | None:
+    if wrong := [pair for pair in pairs or () if "=" not in pair[1:]]:
+        raise BadInput(f"--meta takes KEY=VALUE, not {wrong[0]!r}")
+    return {key.strip(): value.strip() for key, _, value in (p.partition("=") for p in pairs or ())} or None
 
 
 def shared(name: str, provider: Callable[..., AbstractContextManager[Any]]) -> Callable[[Command], Command]:

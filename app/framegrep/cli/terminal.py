@@ -1,5 +1,7 @@
 """Messages and progress on standard error, and text made safe to show."""
 
+import json
+import logging
 import os
 import re
 import sys
@@ -24,6 +26,26 @@ def harmless(text: object) -> str:
 
 def say(message: object) -> None:
     print(f"framegrep: {harmless(message)}", file=sys.stderr)
+
+
+def chat(message: str) -> None:
+    """What only someone watching needs to hear."""
+    if sys.stderr.isatty():
+        print(harmless(message), file=sys.stderr)
+
+
+class _Say(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        say(self.format(record))
+
+
+def show_warnings() -> None:
+    logging.getLogger("framegrep").addHandler(_Say())
+
+
+def print_json(data: object) -> None:
+    """JSON escapes only some of the characters that steer a terminal."""
+    print(UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(data, ensure_ascii=False)))
 
 
 def styled(text: str, colour: str) -> str:

@@ -1,0 +1,109 @@
+"""Videos, known by their content, and the files that hold them."""
+
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, and_, or_, select
+
+from framegrep.catalogue.database import AnyRow, now
+from framegrep.catalogue.schema import ACTIVE, files, jobs, outbox, videos
+from framegrep.errors import NotFound
+from framegrep.sources.locations import is_missing, is_upload, shown
+
+DETAILS = ("title", "collection", "metadata")  # what people say of a video
+
+
+def get(db: Connection, video_id: int) -> AnyRow:
+    row = db.execute(select(videos).where(videos.c.id == storable(video_id))).first()
+    if row is None:
+        raise NotFound(f"the library has no video {video_id}")
+    return row
+
+
+def storable(number: int) -> int:
+    """An id past what the database can hold is one that no row has."""
+    return number if 0 < number < 2**63 else 0
+
+
+def create(db: Connection, locations: list[str], **values: Any) -> list[int]:
+    """A new video for each new file."""
+    values["added"] = now(db)
+    rows = [{"path": shown(location), **values} for location in locations]
+    ids = list(db.scalars(videos.insert().returning(videos.c.id, sort_by_parameter_order=True), rows))
+    pairs = zip(locations, ids, strict=True)
+    db.execute(files.insert(), [{"location": place, "video_id": n} for place, n in pairs])
+    return ids
+
+
+def locations(db: Connection, video_id: int) -> list[str]:
+    return list(db.scalars(select(files.c.location).where(files.c.video_id == video_id).order_by("location")))
+
+
+def under(location: str) -> ColumnElement[bool]:
+    """The file at a location, or the files in that folder."""
+    folder = location.rstrip("/")
+    inside = and_(files.c.location > f"{folder}/", files.c.location < f"{folder}0")  # "0" follows "/"
+    return or_(files.c.location == location, inside)
+
+
+def change(db: Connection, video_id: int, **values: Any) -> None:
+    """Change something that the search index holds."""
+    db.execute(
+        videos.update().where(videos.c.id == video_id).values(revision=videos.c.revision + 1, **values)
+    )
+    db.execute(outbox.insert().values(video_id=video_id))
+
+
+def describe(db: Connection, video: AnyRow, details: dict[str, Any]) -> None:
+    """Set the details given. Metadata is added to what is there."""
+    merged = details | {"metadata": video.metadata | details.get("metadata", {})}
+    if any(getattr(video, name) != value for name, value in merged.items()):
+        change(db, video.id, **merged)
+
+
+def delete(db: Connection, video_id: int) -> None:
+    db.execute(videos.delete().where(videos.c.id == video_id))
+    db.execute(outbox.insert().values(video_id=video_id))
+
+
+def drop_files(db: Connection, where: ColumnElement[bool]) -> None:
+    for video_id in set(db.scalars(files.delete().where(where).returning(files.c.video_id))):
+        settle(db, video_id)
+
+
+def identify(db: Connection, location: str, checksum: str, stamp: str) -> AnyRow:
+    """Tie a file to the video that has its content, and return that video."""
+    old = get(db, db.execute(select(files.c.video_id).where(files.c.location == location)).scalar_one())
+    details = {name: getattr(old, name) for name in DETAILS if getattr(old, name)}
+    video_id = db.scalar(select(videos.c.id).where(videos.c.checksum == checksum))
+    if video_id is None and old.checksum is None:
+        video_id = old.id
+        db.execute(videos.update().where(videos.c.id == old.id).values(checksum=checksum))
+    elif video_id is None:  # the file has changed; the old content may yet turn up elsewhere
+        fresh = videos.insert().values(checksum=checksum, path=old.path, added=old.added, **details)
+        video_id = db.execute(fresh.returning(videos.c.id)).scalar_one()
+    elif old.checksum is None:  # a copy, or a move
+        describe(db, get(db, video_id), details)
+    db.execute(files.update().where(files.c.location == location).values(video_id=video_id, stamp=stamp))
+    if video_id != old.id:
+        moved = [place for place in locations(db, video_id) if not is_upload(place) and is_missing(place)]
+        db.execute(files.delete().where(files.c.location.in_(set(moved) - {location})))
+        settle(db, old.id)
+        settle(db, video_id)
+    return get(db, video_id)
+
+
+def settle(db: Connection, video_id: int) -> None:
+    """Bring a video's path and state into line with its files and their jobs."""
+    video = get(db, video_id)
+    query = select(files.c.location, jobs.c.state, jobs.c.error).select_from(files.join(jobs))
+    rows = db.execute(query.where(files.c.video_id == video_id).order_by(jobs.c.finished.desc())).all()
+    if not rows and video.summary is None:
+        delete(db, video_id)
+        return
+    paths = [shown(row.location) for row in rows]
+    path = video.path if video.path in paths or not paths else min(paths)
+    if (path, bool(rows)) != (video.path, video.present):
+        change(db, video_id, path=path, present=bool(rows))
+    if rows:
+        job = max(rows, key=lambda row: ACTIVE.index(row.state) if row.state in ACTIVE else -1)
+        db.execute(videos.update().where(videos.c.id == video_id).values(state=job.state, error=job.error))

@@ -1,0 +1,94 @@
+"""`framegrep index`, and the waiting that it shares with `search` and `jobs retry`."""
+
+from contextlib import suppress
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Exit, Option
+
+from framegrep.cli.options import Metadata, NoWait, parse_metadata, with_library, with_reading_options
+from framegrep.cli.terminal import TROUBLE, chat, progress_bars, say, say_remarks
+
+if TYPE_CHECKING:
+    from framegrep.library import Library
+    from framegrep.library.records import Batch, Job
+
+
+@with_library
+@with_reading_options
+def index(
+    paths: Annotated[
+        list[str], Argument(metavar="PATH...", help="Files, folders, or s3:// or http(s):// URLs.")
+    ],
+    library: "Library",
+    options: dict[str, Any],
+    collection: Annotated[
+        str | None, Option(metavar="NAME", help="Put the videos in this collection.")
+    ] = None,
+    meta: Metadata = None,
+    priority: Annotated[int, Option(metavar="N", help="From -100 to 100; higher goes first.")] = 0,
+    again: Annotated[bool, Option("--again", help="Read even what has not changed.")] = False,
+    no_wait: NoWait = False,
+) -> None:
+    """Add videos to the library. Skips what is unchanged, and resumes what was interrupted.
+
+    \b
+    Examples:
+      framegrep index ~/Videos
+      framegrep index dramas/ --lang ko --collection drama
+      framegrep index s3://archive/news/ --meta channel=one --no-wait
+    """
+    details = {"collection": collection, "metadata": parse_metadata(meta)}
+    batch = library.add(paths, priority=priority, again=again, **details, **options)
+    see_through(library, batch, not no_wait, options.get("threads"))
+    if not batch.locations and not batch.problems:
+        say("found no video files")
+    chat(summary(batch, not no_wait))
+    if batch.problems:
+        raise Exit(TROUBLE)
+
+
+def see_through(library: "Library", batch: "Batch", wait: bool = True, threads: int | None = None) -> None:
+    """Say what is wrong with a batch, and follow its jobs to their end."""
+    from framegrep_search.index import IndexRefused
+
+    for problem in batch.problems:
+        say(problem)
+    if not wait:
+        if batch.jobs and not library.broker:
+            say("queued; with no broker, the next `framegrep index` or `framegrep serve` does the work")
+        return
+    with progress_bars() as progress:
+        overall, ended = f"{len(batch.jobs):,} videos", []
+
+        def report(job: "Job") -> None:
+            ended.append(job.id)
+            progress(overall, len(ended) / len(batch.jobs))
+            _say_how_it_ended(library, job)
+
+        progress(overall, 0.0 if len(batch.jobs) > 1 else 1.0)
+        library.wait(batch, progress, report, threads)
+    if isinstance(library.searcher.trouble, IndexRefused):
+        raise Exit(TROUBLE)
+
+
+def _say_how_it_ended(library: "Library", job: "Job") -> None:
+    from framegrep.errors import NotFound
+
+    if job.state != "done":
+        say(job.problem)
+        return
+    with suppress(NotFound):
+        video = library.videos.get(job.video_id)
+        say_remarks(job.path, video.lines, video.unread, video.notes)
+
+
+def summary(batch: "Batch", waited: bool) -> str:
+    counts = {
+        "read": batch.read,
+        "queued": 0 if waited else len(batch.jobs),
+        "already known": batch.known,
+        "unchanged": batch.unchanged,
+        "gone": batch.gone,
+        "not read": len(batch.problems),
+    }
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count) or "nothing to do"

@@ -1,0 +1,130 @@
+"""`framegrep jobs` and `framegrep worker`."""
+
+import logging
+import os
+import socket
+from itertools import count
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Exit, Option
+
+from framegrep.cli.index import see_through
+from framegrep.cli.options import AsJson, NoWait, StateFilter, with_library, with_settings
+from framegrep.cli.terminal import TROUBLE, harmless, print_json, say
+from framegrep.errors import NotFound, needs_extra
+from framegrep.sources.locations import shown
+from framegrep.wording import counted
+from framegrep_indexer.options import ReadOptions
+from framegrep_search.errors import FramegrepError
+
+if TYPE_CHECKING:
+    from framegrep.library import Library
+    from framegrep.library.records import Job, State
+    from framegrep.settings import Settings
+
+PAGE = 5000
+APPLIES_TO: dict[str, tuple["State", ...]] = {
+    "retry": ("failed", "cancelled"),
+    "cancel": ("queued", "reading"),
+}
+
+
+@with_library
+def jobs(
+    library: "Library",
+    action: Annotated[Literal["list", "retry", "cancel"], Argument(metavar="[list|retry|cancel]")] = "list",
+    names: Annotated[list[str] | None, Argument(metavar="[JOB]...", help="Ids, or paths of videos.")] = None,
+    every: Annotated[bool, Option("--all", help="Retry or cancel every job that can be.")] = False,
+    state: StateFilter = None,
+    no_wait: NoWait = False,
+    as_json: AsJson = False,
+) -> None:
+    """List jobs with their progress and why any failed, or retry or cancel them.
+
+    \b
+    Examples:
+      framegrep jobs --state failed
+      framegrep jobs retry 17
+      framegrep jobs cancel --all
+    """
+    from framegrep.library.records import Batch
+
+    if action == "list":
+        _list(library, state, as_json)
+        return
+    if not names and not every:
+        raise FramegrepError(f"name the jobs to {action}, or say --all")
+    batch = Batch()
+    for name in names or map(str, library.jobs.ids(*APPLIES_TO[action])):
+        try:
+            ids = _resolve(library, name, APPLIES_TO[action])
+            batch.jobs += [getattr(library.jobs, action)(job_id).id for job_id in ids]
+        except FramegrepError as error:
+            batch.problems.append(str(error))
+    see_through(library, batch if action == "retry" else Batch(problems=batch.problems), not no_wait)
+    if batch.problems:
+        raise Exit(TROUBLE)
+
+
+def _list(library: "Library", state: "State | None", as_json: bool) -> None:
+    for offset in count(0, PAGE):
+        page = library.jobs.page(PAGE, offset, state=state)
+        for job in page.items:
+            print_json(job.to_dict()) if as_json else print(_as_text(job))
+        if not page.more:
+            return
+
+
+def _as_text(job: "Job") -> str:
+    remark = job.error or ", ".join(job.workers)
+    return harmless(
+        f"{job.id:>5}  {job.state:<9} {job.progress:>4.0%}  {job.path}{f'  ({remark})' * bool(remark)}"
+    )
+
+
+def _resolve(library: "Library", name: str, states: tuple["State", ...]) -> list[int]:
+    if name.isdecimal():
+        return [int(name)]
+    pages = (library.jobs.page(PAGE, video_id=video_id) for video_id in library.videos.find(name))
+    if ids := [job.id for page in pages for job in page.items if job.state in states]:
+        return ids
+    raise NotFound(f"{shown(name)}: no job there is {' or '.join(states)}")
+
+
+@with_settings
+def worker(
+    settings: "Settings",
+    threads: Annotated[
+        int | None,
+        Option(
+            "--threads", "--concurrency", metavar="N", help="Cores to use, a process each. [default: all]"
+        ),
+    ] = None,
+) -> None:
+    """Read the videos that others queue, as a Celery worker. Needs FRAMEGREP_BROKER.
+
+    \b
+    Example:
+      FRAMEGREP_BROKER=redis://localhost framegrep worker
+    """
+    from framegrep.library import Library
+
+    if not settings.broker:
+        raise FramegrepError("a worker needs a broker: set FRAMEGREP_BROKER=redis://HOST")
+    with needs_extra("a worker"):
+        from framegrep.jobs.broker import own_app
+        from framegrep.jobs.tasks import register_tasks
+    cores = ReadOptions(threads=threads).cores
+    Library(settings).close()  # a wrong setting shows now, and no connection is carried across the fork
+    app = own_app(settings.broker)
+    register_tasks(app, settings)
+    log = logging.getLogger("framegrep")
+    log.setLevel(logging.INFO)
+    log.propagate = False
+    say(f"worker with {counted(cores, 'core')} on {shown(settings.broker)}")
+    name = f"framegrep-{os.getpid()}@{socket.gethostname()}"
+    quietly = {"quiet": True, "loglevel": "WARNING", "redirect_stdouts": False}
+    celery = app.Worker(hostname=name, concurrency=cores, without_gossip=True, without_mingle=True, **quietly)
+    celery.start()
+    if celery.exitcode:
+        raise Exit(TROUBLE)
