@@ -1,26 +1,30 @@
-"""Time rebuilding and searching an index of English and Chinese lines with real word frequencies.
+"""Time reindexing and searching a library of English and Chinese lines with real word frequencies.
 
 python benchmarks/search.py --lines 1000000 [--server URL | --opensearch]
 """
 
 import argparse
+import os
 import random
+import subprocess
 import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, islice
 from pathlib import Path
 from statistics import median, quantiles
 
 from wordfreq import get_frequency_dict
 
-from framegrep_search.documents import Lines, Video
+from framegrep.catalogue.lines import replace_lines
+from framegrep.catalogue.videos import create
+from framegrep.library import Library
+from framegrep.settings import Settings
 from framegrep_search.hits import Filters
-from framegrep_search.index import Index, Server, open_index
-from framegrep_search.records import Line
+from framegrep_search.records import Line, Transcript, VideoInfo
 
 LINES_IN_VIDEO = 500
 VOCABULARY = 100_000  # words of each language
@@ -39,22 +43,26 @@ class Language:
 
 
 class Archive:
-    """A catalogue of made-up videos: subtitles of one or two lines, some signs, a logo and a clock."""
+    """Made-up videos: subtitles of one or two lines, some signs, a logo and a clock."""
 
     def __init__(self, lines: int) -> None:
         self.languages = Language("en", " "), Language("zh", "")
         self.videos = max(1, lines // LINES_IN_VIDEO)
 
-    def revisions(self) -> dict[int, int]:
-        return dict.fromkeys(range(1, self.videos + 1), 1)
+    def fill(self, library: Library) -> None:
+        for number in range(1, self.videos + 1):
+            path = f"/films/{number}.mp4"
+            summary = Transcript(VideoInfo(path, 1000, 1280, 720), []).to_dict()
+            details = {"collection": f"c{number % 50}", "metadata": {"year": 1980 + number % 40}}
+            with library.database.write() as db:
+                (video,) = create(db, [path], state="done", **details)
+                replace_lines(db, video, ["picture"], self.lines(number), summary=summary, added=number)
 
-    def entry(self, number: int) -> tuple[Video, Lines]:
-        metadata = {"year": 1980 + number % 40}
-        video = Video(number, f"/films/{number}.mp4", "", f"c{number % 50}", number, metadata, revision=1)
-        lines = self._lines(random.Random(number), self.languages[number % 5 < 2], number)
-        return video, dict(zip(range(LINES_IN_VIDEO), lines, strict=False))
+    def lines(self, number: int) -> list[Line]:
+        return list(islice(self._endless(number), LINES_IN_VIDEO))
 
-    def _lines(self, rng: random.Random, language: Language, number: int) -> Iterator[Line]:
+    def _endless(self, number: int) -> Iterator[Line]:
+        rng, language = random.Random(number), self.languages[number % 5 < 2]
         for t in range(0, 10**6, 3):
             if t % 150 == 0:
                 yield Line(f"Channel {number % 9}", t, t + 150, role="logo", box=(0, 0, 99, 30))
@@ -76,7 +84,7 @@ def query_makers(archive: Archive, rng: random.Random) -> dict[str, Callable[[],
         return rng.choice(rng.choice(archive.languages).words[first:last])
 
     def remembered() -> str:
-        text = archive.entry(rng.randint(1, archive.videos))[1][rng.randrange(LINES_IN_VIDEO)].text
+        text = rng.choice(archive.lines(rng.randint(1, archive.videos))).text
         return " ".join(text.split()[:4]) if text.isascii() else text[:6]
 
     def misspelt(text: str) -> str:
@@ -95,15 +103,15 @@ def query_makers(archive: Archive, rng: random.Random) -> dict[str, Callable[[],
     }
 
 
-def ways_to_search(index: Index, archive: Archive) -> dict[str, Callable[[str], object]]:
+def ways_to_search(library: Library, archive: Archive) -> dict[str, Callable[[str], object]]:
     filters = {
         "scene only": Filters(kind="scene"),
         "collection and year": Filters(collections=["c7"], metadata={"year": 1987}),
         "two videos": Filters(videos=[1, archive.videos]),
         "oldest tenth": Filters(added_before=archive.videos / 10 + 1),
     }
-    return {"grouped": index.search_videos} | {
-        name: partial(index.search, filters=f) for name, f in filters.items()
+    return {"grouped": library.search_videos} | {
+        name: partial(library.search_page, filters=f) for name, f in filters.items()
     }
 
 
@@ -122,48 +130,63 @@ def report(
     )
 
 
-def measure(index: Index, archive: Archive, count: int, clock: Callable[[], float]) -> None:
-    if index.out_of_step(archive):
-        start = clock()
-        index.rebuild(archive)
-        print(
-            f"Rebuilt {archive.videos * LINES_IN_VIDEO:,} lines in {clock() - start:.1f} s, making them included\n"
-        )
+def search_command(settings: Settings, query: str) -> None:
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("FRAMEGREP_")}
+    environment |= {
+        "FRAMEGREP_LIBRARY": str(settings.folder),
+        "FRAMEGREP_ELASTICSEARCH": settings.elasticsearch,
+    }
+    command = [sys.executable, "-m", "framegrep", "search", "--", query]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode > 1 or "Traceback" in done.stderr:
+        sys.exit(done.stderr)
+
+
+def cpu_time() -> float:
+    return time.process_time() + os.times().children_user + os.times().children_system
+
+
+def measure(library: Library, archive: Archive, count: int, clock: Callable[[], float]) -> None:
+    if not library.videos.page().items:
+        archive.fill(library)
+    start = clock()
+    lines = library.reindex() * LINES_IN_VIDEO
+    print(f"Reindexed {lines:,} lines in {clock() - start:.1f} s\n")
     rng = random.Random(0)
     makers = query_makers(archive, rng)
-    for make in [*makers.values()] * 50:  # a server compiles its code as it runs
-        index.search(make())
+    mixed = [make() for make in [*makers.values()] * count]
+    for query in mixed[-300:]:  # a server compiles its code as it runs
+        library.search(query)
     print("| Queries | Median, ms | 95th percentile, ms | Worst, ms |\n|---|---|---|---|")
     for name, make in makers.items():
-        report(name, index.search, [make() for _ in range(count)], clock)
-    for name, search in ways_to_search(index, archive).items():
-        report(f"all kinds, {name}", search, [rng.choice([*makers.values()])() for _ in range(count)], clock)
+        report(name, library.search, [make() for _ in range(count)], clock)
+    for name, search in ways_to_search(library, archive).items():
+        report(f"all kinds, {name}", search, mixed[:count], clock)
+    report("the whole command", partial(search_command, library.settings), mixed[:21], clock)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--lines", type=int, default=1_000_000)
     parser.add_argument("--queries", type=int, default=200, help="of each kind")
-    parser.add_argument("--cpu", action="store_true", help="count this process's CPU time, on a busy machine")
+    parser.add_argument(
+        "--cpu", action="store_true", help="count CPU time, not a server's, on a busy machine"
+    )
+    parser.add_argument("--keep", type=Path, metavar="DIR", help="make the library here, or use it again")
     where = parser.add_mutually_exclusive_group()
-    where.add_argument("--file", type=Path, help="keep the SQLite index here, and use it again")
-    where.add_argument("--server", help="use the index framegrep-benchmark at this URL")
+    where.add_argument("--server", default="", metavar="URL", help="a scratch server; the index stays on it")
     where.add_argument("--opensearch", action="store_true", help="start the tests' OpenSearch")
     options = parser.parse_args()
     with ExitStack() as stack:
-        place = options.file or Path(stack.enter_context(tempfile.TemporaryDirectory())) / "index.db"
+        folder = options.keep or Path(stack.enter_context(tempfile.TemporaryDirectory()))
         if options.opensearch:
             sys.path.append(str(Path(__file__).parents[1] / "tests"))
             from support.opensearch import running_node
 
             options.server = stack.enter_context(running_node("-Xms2g -Xmx2g -XX:+UseParallelGC")).url
-        index = open_index(Server(options.server, "framegrep-benchmark") if options.server else place)
-        stack.enter_context(closing(index))
+        library = stack.enter_context(Library(Settings(folder, elasticsearch=options.server)))
         measure(
-            index,
-            Archive(options.lines),
-            options.queries,
-            time.process_time if options.cpu else time.perf_counter,
+            library, Archive(options.lines), options.queries, cpu_time if options.cpu else time.perf_counter
         )
 
 

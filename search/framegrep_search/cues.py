@@ -7,6 +7,7 @@ from framegrep_search.records import NO_BOX, Box, Line
 TOGETHER = 0.6  # of the longer line's time
 MAX_GAP = 1.0  # between rows, in line heights
 MAX_SIZE_RATIO = 2.0
+MAX_AT_ONCE = 100  # lines to look back over; they come in reading order, so a neighbour is never far
 
 
 def cues(lines: Iterable[Line]) -> list[list[Line]]:
@@ -21,12 +22,13 @@ def cue_positions(lines: Sequence[Line]) -> list[list[int]]:
     cue_of = {i: [i] for i in order}
     recent: list[int] = []
     for i in order:
-        line = lines[i]
-        recent = [j for j in recent if line.start - lines[j].start <= (1 - TOGETHER) * _duration(lines[j])]
+        # Measured from a cue's first line, or rolling credits would chain into one endless cue.
+        recent = [j for j in recent[-MAX_AT_ONCE:] if _still_fresh(lines[cue_of[j][0]], lines[i].start)]
         for j in recent:
-            if cue_of[i] is not cue_of[j] and _belong_together(lines[j], line):
-                cue_of[j].extend(cue_of[i])
-                cue_of.update(dict.fromkeys(cue_of[i], cue_of[j]))
+            if cue_of[i] is not cue_of[j] and _belong_together(lines[j], lines[i]):
+                older, newer = sorted((cue_of[j], cue_of[i]), key=lambda cue: lines[cue[0]].start)
+                older.extend(newer)
+                cue_of.update(dict.fromkeys(newer, older))
         recent.append(i)
     distinct = {id(cue): cue for cue in cue_of.values()}
     return [_reading_order(cue, lines) for cue in distinct.values()]
@@ -34,6 +36,10 @@ def cue_positions(lines: Sequence[Line]) -> list[list[int]]:
 
 def _duration(line: Line) -> float:
     return line.end - line.start
+
+
+def _still_fresh(line: Line, t: float) -> bool:
+    return t - line.start <= (1 - TOGETHER) * _duration(line)
 
 
 def _belong_together(earlier: Line, later: Line) -> bool:

@@ -2,7 +2,7 @@ import pytest
 
 from framegrep_search.cues import cues
 from framegrep_search.language import language_of
-from framegrep_search.records import Line
+from framegrep_search.records import Line, Waypoint
 
 TOP, BOTTOM = (100, 600, 500, 635), (150, 640, 450, 675)
 
@@ -45,6 +45,14 @@ def test_a_row_is_read_in_the_direction_of_its_script():
 def test_columns_are_read_from_the_right():
     left, right = (100, 50, 140, 300), (150, 50, 190, 300)
     assert grouped(line("疑是", left, language="zh"), line("床前", right, language="zh")) == ["床前 疑是"]
+
+
+def test_rolling_credits_stay_in_order_and_a_cue_shows_all_at_once():
+    low, high = (100, 700, 500, 730), (100, 0, 500, 30)
+    roll = [line(str(t), low, t, t + 18, path=(Waypoint(t, low), Waypoint(t + 18, high))) for t in range(40)]
+    found = cues(roll)
+    assert [line for cue in found for line in cue] == roll
+    assert all(len(cue) > 1 and cue[-1].start < cue[0].end for cue in found)
 
 
 def test_lines_with_no_box_keep_their_order():

@@ -18,7 +18,8 @@ from framegrep_search.stores.base import IndexRefused, IndexUnavailable
 
 PAUSES = (0.2, 0.4, 0.8, 1.6, 3.2)  # seconds before each further try
 BUSY = (429, 502, 503, 504)
-TIMEOUT = urllib3.Timeout(connect=5, read=120)
+SEARCH_TIMEOUT = urllib3.Timeout(connect=5, read=20)
+WRITE_TIMEOUT = urllib3.Timeout(connect=5, read=120)
 
 
 class NotFound(IndexRefused):
@@ -35,7 +36,7 @@ class Connection:
         elif parts.auth:
             self._headers |= urllib3.make_headers(basic_auth=unquote(parts.auth), basic_auth_encoding="utf-8")
         trust = _trust(ca_file) if parts.scheme == "https" else None
-        self._pool = urllib3.PoolManager(maxsize=16, timeout=TIMEOUT, ssl_context=trust)
+        self._pool = urllib3.PoolManager(maxsize=16, ssl_context=trust)
 
     def request(self, method: str, path: str, body: dict[str, Any] | None = None) -> Any:
         return self._send(method, path, None if body is None else json.dumps(body), "application/json")
@@ -66,6 +67,7 @@ class Connection:
                     body=body and body.encode(),
                     headers=headers,
                     redirect=False,
+                    timeout=SEARCH_TIMEOUT if "/_search" in path else WRITE_TIMEOUT,
                     # Once more, at once: a kept connection may have died. Every request is safe to repeat.
                     retries=urllib3.Retry(1, allowed_methods=None, respect_retry_after_header=False),
                 )
@@ -82,7 +84,7 @@ class Connection:
         return answer
 
     def _unreachable(self, cause: Exception | None) -> Exception:
-        if isinstance(cause, urllib3.exceptions.SSLError):
+        if isinstance(cause, urllib3.exceptions.SSLError) and not isinstance(cause.args[0], ssl.SSLEOFError):
             return IndexRefused(
                 f"No trusted connection to {self.url}; check the URL and the CA file: {cause}"
             )

@@ -1,6 +1,7 @@
 """Passages in one SQLite file, found through FTS5."""
 
 import json
+import math
 import sqlite3
 from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
@@ -40,6 +41,14 @@ PRAGMA user_version = {FORMAT};
 COMMIT;
 """
 VIDEO = f"{MAX_VIDEO} - (terms.rowid >> {VIDEO_SHIFT})"
+DATED = "added >= :since AND added < :before"
+FETCH = f"""
+SELECT key, words, passages.record, videos.record
+FROM terms CROSS JOIN videos ON id = {VIDEO} CROSS JOIN passages ON key = terms.rowid
+WHERE terms MATCH :match AND terms.rowid >= :start AND terms.rowid < :stop AND {DATED}
+    AND (:videos IS NULL OR {VIDEO} IN (SELECT value FROM json_each(:videos)))
+ORDER BY terms.rowid LIMIT :count
+"""
 FEW_VIDEOS = 40  # up to here their tags skip straight to them
 DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
 
@@ -51,24 +60,23 @@ class SqliteStore:
         self.path = path
 
     def fetch(self, clause: Clause, filters: Filters, start: int, count: int) -> list[Candidate]:
+        clauses = [clause, *tag_clauses(filters)]
+        if filters.videos and len(filters.videos) <= FEW_VIDEOS:
+            clauses.append(any_of(tag("video", video) for video in filters.videos))
+        values = {
+            "count": count,
+            "videos": None if filters.videos is None else json.dumps(list(filters.videos)),
+            "since": -math.inf if filters.added_from is None else filters.added_from,
+            "before": math.inf if filters.added_before is None else filters.added_before,
+        }
         with self._connect() as db:
-            clauses, only, end = [clause, *tag_clauses(filters)], "", keys_of(0).stop
-            videos = _videos_passing(db, filters)
-            if videos is not None:
-                if not videos:
-                    return []
-                start, end = max(start, keys_of(max(videos)).start), keys_of(min(videos)).stop
-                only = f"AND {VIDEO} IN (SELECT value FROM json_each(:videos))"
-                if len(videos) <= FEW_VIDEOS:
-                    clauses.append(any_of(tag("video", video) for video in videos))
-            rows = db.execute(
-                f"""SELECT key, words, passages.record, videos.record FROM terms
-                    CROSS JOIN passages ON key = terms.rowid CROSS JOIN videos ON id = {VIDEO}
-                    WHERE terms MATCH :match AND terms.rowid >= :start AND terms.rowid < :end {only}
-                    ORDER BY terms.rowid LIMIT :count""",
-                {"match": _match(db, all_of(clauses)), "videos": json.dumps(videos)}
-                | {"start": start, "end": end, "count": count},
-            )
+            keys = _keys_worth_reading(db, filters, values)
+            values |= {
+                "match": _match(db, all_of(clauses)),
+                "start": max(start, keys.start),
+                "stop": keys.stop,
+            }
+            rows = db.execute(FETCH, values)
             return [Candidate(key, words, partial(_record, line, video)) for key, words, line, video in rows]
 
     def write(self, batch: Batch) -> None:
@@ -212,13 +220,13 @@ def _similar_words(db: sqlite3.Connection, word: str) -> list[str]:
     return [word, *(other for (other,) in rows if one_edit_apart(word, other))]
 
 
-def _videos_passing(db: sqlite3.Connection, filters: Filters) -> list[int] | None:
-    videos = None if filters.videos is None else set(filters.videos)
-    if filters.added_from is not None or filters.added_before is not None:
-        dated = "SELECT id FROM videos WHERE added >= coalesce(?, -1e99) AND added < coalesce(?, 1e99)"
-        rows = db.execute(dated, (filters.added_from, filters.added_before))
-        return [video for (video,) in rows if videos is None or video in videos]
-    return None if videos is None else list(videos)
+def _keys_worth_reading(db: sqlite3.Connection, filters: Filters, values: dict[str, Any]) -> range:
+    """Ids rise with the date added, so a range of dates is a narrow range of keys."""
+    oldest, newest = (min(filters.videos), max(filters.videos)) if filters.videos else (0, MAX_VIDEO)
+    if not filters.videos and (filters.added_from, filters.added_before) != (None, None):
+        dated = f"SELECT ifnull(min(id), 1), ifnull(max(id), 0) FROM videos WHERE {DATED}"
+        oldest, newest = db.execute(dated, values).fetchone()
+    return range(keys_of(newest).start, keys_of(oldest).stop)
 
 
 def _match(db: sqlite3.Connection, clause: Clause) -> str:
