@@ -8,6 +8,7 @@ from framegrep_indexer import geometry
 from framegrep_search.records import Line, Waypoint
 
 SIGN_LOST = 2.0  # seconds for which a sign may be hidden or blurred and still be one line
+FLEETING = 0.15  # seconds; too brief for a cue, so a glimpse of one as it fades or slides
 TOUCHING = 0.002  # seconds
 
 
@@ -42,7 +43,7 @@ def _waypoints(line: Line) -> tuple[Waypoint, ...]:
 
 
 def _merit(line: Line) -> float:
-    return len(line.text) * line.confidence**8 * (line.end - line.start) ** 0.1
+    return len(line.text) * line.confidence**8 * (line.end - line.start) ** 0.2
 
 
 def _is_one_line(earlier: Line, later: Line) -> bool:
@@ -50,9 +51,15 @@ def _is_one_line(earlier: Line, later: Line) -> bool:
     a, b = earlier.box_at(min(earlier.end, later.start)), later.box_at(later.start)
     ours, theirs = _letters(earlier), _letters(later)
     if gap < -0.1:  # they show together
-        return geometry.shared(a, b) > 0.7 and fuzz.partial_ratio(ours, theirs) >= 60
+        t = (later.start + min(earlier.end, later.end)) / 2
+        return (
+            geometry.shared(earlier.box_at(t), later.box_at(t)) > 0.6
+            and fuzz.partial_ratio(ours, theirs) >= 70
+        )
     if "scene" not in (earlier.kind, later.kind) and not (earlier.path or later.path):
-        return gap < TOUCHING and ours == theirs and geometry.shared(a, b) > 0.7
+        fleeting = min(earlier.end - earlier.start, later.end - later.start) < FLEETING
+        alike = ours == theirs or (fleeting and fuzz.partial_ratio(ours, theirs) >= 70)
+        return gap < (0.1 if fleeting else TOUCHING) and alike and geometry.shared(a, b) > 0.7
     reach = (1 + 3 * gap) * max(a[3] - a[1], b[3] - b[1]) if earlier.path or later.path else 0
     near = geometry.shared((a[0] - reach, a[1] - reach, a[2] + reach, a[3] + reach), b) > 0.3
     alike = fuzz.ratio(ours, theirs) >= 70 or (

@@ -1,5 +1,6 @@
 """Gives drafts their final text, and drops those that are not text."""
 
+import re
 from dataclasses import replace
 
 from framegrep_indexer.protocols import Reader
@@ -7,6 +8,7 @@ from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
 from framegrep_search.records import Line
 
+STROKES = re.compile(r"[1il一二三川丨]+|[0o口回]+|(.)\1\1+")
 BATCH = 64  # lines for each call of a second reader
 
 
@@ -22,7 +24,7 @@ class Wording:
     def feed(self, draft: Draft) -> None:
         if self._second:
             self._waiting.append(draft)
-        elif _is_credible(draft.line):
+        elif _is_credible(draft):
             self._lines.append(draft.line)
         if len(self._waiting) >= BATCH:
             self._read_again()
@@ -40,6 +42,10 @@ class Wording:
         self._waiting = []
 
 
-def _is_credible(line: Line) -> bool:
-    letters = sum(map(str.isalnum, line.text))
-    return line.confidence >= (0.9 if letters < 3 else 0.75)
+def _is_credible(draft: Draft) -> bool:
+    """Poles, windows and fences read as a letter or two, or as a row of like strokes."""
+    letters = draft.spelling.letters[0]
+    if len(letters) >= 3 and not STROKES.fullmatch(letters):
+        return draft.line.confidence >= 0.75
+    plain = draft.line.kind == "graphics" or not STROKES.fullmatch(letters)
+    return draft.vouched and plain and draft.line.confidence >= 0.9

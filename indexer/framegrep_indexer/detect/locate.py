@@ -30,16 +30,7 @@ def locate(stock: StockDetector, frame: Frame, hints: list[Quad]) -> list[Quad]:
             quad = line.quad * ((box[2] - box[0]) / size[0]) + np.array(box[:2], np.float32)
             if any(geometry.overlap(quad, hint) > 0.5 for hint in hints):
                 located.append(quad)
-    return distinct(located)
-
-
-def distinct(quads: list[Quad]) -> list[Quad]:
-    """Without those that lie mostly within a larger one."""
-    kept: list[Quad] = []
-    for quad in sorted(quads, key=lambda quad: -geometry.length(quad) * geometry.height(quad)):
-        if all(geometry.covered(quad, other) < 0.6 for other in kept):
-            kept.append(quad)
-    return kept
+    return located
 
 
 def _clusters(hints: list[Quad]) -> list[tuple[Bounds, float]]:

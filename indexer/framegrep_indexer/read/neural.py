@@ -1,9 +1,10 @@
 """The stock recogniser (PP-OCRv6, a CTC network): the default reader, and the tracker's."""
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,8 @@ HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
 WIDTHS = (64, 128, 192, 256, 352, 480, 640, 864, 1152)
 SQUEEZE = 0.8  # a line is narrowed as far as this to fit a width
+NEARLY = 2.0  # by which a space's logit may fall short of the best
+HAN = re.compile("[\u3400-\u9fff]+")
 LONGEST = 30  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -53,12 +56,28 @@ class NeuralReader:
         logits = output[0]
         best = logits.argmax(axis=1)
         edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1))
-        runs = [(a, b) for a, b in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True) if best[a]]
+        runs = [(a, b) for a, b in pairwise(edges.tolist()) if best[a]]
         scores = [_probability(logits[a + logits[a:b, best[a]].argmax()]) for a, b in runs]
-        places = [(a + b) / 2 / len(best) for a, b in runs]
-        return Spelling(
-            "".join(self._alphabet[best[a]][0] for a, _ in runs), np.array(scores), np.array(places)
-        )
+        text = "".join(self._alphabet[best[a]][0] for a, _ in runs)
+        spelling = Spelling(text, np.array(scores), np.array([(a + b) / 2 / len(best) for a, b in runs]))
+        spacious = logits[:, -1] > logits[np.arange(len(best)), best] - NEARLY
+        return _spaced(spelling, [spacious[a:b].any() for (_, a), (b, _) in pairwise(runs)])
+
+
+def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
+    """With the spaces that the network nearly saw, and those between Han characters, which it leaves out."""
+    text, steps = spelling.text, np.diff(spelling.places)
+    han = [n for n in range(len(steps)) if HAN.fullmatch(text[n : n + 2])]
+    wide = 1.35 * np.median(steps[han]) if len(han) > 2 else math.inf
+    for n in reversed(range(len(steps))):
+        if (
+            steps[n] > wide
+            if n in han
+            else nearly[n] and " " not in text[n : n + 2] and text[n : n + 2].isascii()
+        ):
+            space = Spelling(" ", np.ones(1), spelling.places[n : n + 1] + steps[n] / 2)
+            spelling = spelling[: n + 1] + space + spelling[n + 1 :]
+    return spelling
 
 
 def _probability(logits: NDArray[Any]) -> float:

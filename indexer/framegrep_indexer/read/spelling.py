@@ -2,6 +2,7 @@
 
 import unicodedata
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -31,7 +32,7 @@ class Spelling:
         _, scores = self.letters
         return sum(scores) / len(scores) if scores else 0.0
 
-    @property
+    @cached_property
     def letters(self) -> tuple[str, list[float]]:
         """Letters and digits, folded: readings of one picture often differ in case, spaces and punctuation."""
         kept = [
@@ -42,6 +43,16 @@ class Spelling:
         return "".join(unicodedata.normalize("NFKC", char).lower()[0] for char, _ in kept), [
             s for _, s in kept
         ]
+
+    @property
+    def certain(self) -> bool:
+        """There is nothing to gain by reading again."""
+        return self.confidence >= 0.95 and min(self.letters[1]) >= 0.7
+
+    @property
+    def merit(self) -> float:
+        """Rises with each letter that is read well and falls with each guess."""
+        return sum(score**2 - 0.4 for score in self.letters[1])
 
     def strip(self, characters: str = " ") -> "Spelling":
         return self[len(self.text) - len(self.text.lstrip(characters)) : len(self.text.rstrip(characters))]

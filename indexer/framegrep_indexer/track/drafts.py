@@ -16,8 +16,8 @@ from framegrep_indexer.track.tape import Tape
 from framegrep_indexer.track.track import Track
 from framegrep_search.records import Box, Kind, Line, VideoInfo, Waypoint
 
-GAP = 1.6  # heights, beyond the usual step between characters, at which a line ends
-TICKER_GAP = 1.0
+GAP = 3.3  # steps from one character to the next at which a line ends: two characters' room, and a little
+LEAST_GAP = 1.4  # heights
 SEPARATOR = re.compile(r"[•●◆◇■□▪★☆►▶|丨｜]+|(?<= )[·*+/]+(?= )")
 STILL = 0.3  # heights; a line that strays less has no path
 SLANTED = 3  # degrees
@@ -27,6 +27,7 @@ class Draft(NamedTuple):
     line: Line
     spelling: Spelling
     crop: Crop
+    vouched: bool  # something besides the reading says that it is text
 
 
 class Drafter:
@@ -40,7 +41,11 @@ class Drafter:
 
     def _followed(self, track: Track, kind: Kind) -> list[Draft]:
         best = track.best
-        items = split(best.spelling, GAP)
+        items = split(best.spelling)
+        popped = bool(track.popped_in or track.popped_out) and kind == "graphics"
+        vouched = (
+            popped or len(items) > 1 or (track.probed and track.confirmed and track.end - track.start > 0.5)
+        )
         drafts = []
         for item in items:
             crop, shares = Crop(best.picture, kind, track.views), (0.0, 1.0)
@@ -56,7 +61,7 @@ class Drafter:
             if track.travel > STILL:
                 path = np.array([(t, *geometry.bounds(_part(place, *shares))) for t, place in track.path])
                 line = self._with_path(line, paths.run_out(path, (0, 0, *self._size)))
-            drafts.append(Draft(line, item, crop))
+            drafts.append(Draft(line, item, crop, vouched))
         return drafts
 
     def _crawled(self, track: Track, tape: Tape, kind: Kind) -> list[Draft]:
@@ -64,14 +69,14 @@ class Drafter:
         left, right = tape.window
         shifts = tape.shifts_around(track.start, track.end)
         drafts = []
-        for item in split(self._reader.spell([picture])[0], TICKER_GAP, SEPARATOR):
+        for item in split(self._reader.spell([picture])[0], SEPARATOR):
             x0, x1 = (tape.left + place * tape.height for place in _extent(item))
             path = paths.within(
                 np.array([(t, x0 + x, tape.top, x1 + x, tape.bottom) for t, x in shifts]), left, right
             )
             middle = paths.between(path, path[[0, -1], 0].mean(), path[-1, 0])[0, 1:]
             line = self._line(item, path[0, 0], path[-1, 0], kind, tuple(middle))
-            drafts.append(Draft(self._with_path(line, path), item, Crop(_cut(picture, item), kind)))
+            drafts.append(Draft(self._with_path(line, path), item, Crop(_cut(picture, item), kind), False))
         return drafts
 
     def _line(self, item: Spelling, start: float, end: float, kind: Kind, box: geometry.Bounds) -> Line:
@@ -89,15 +94,14 @@ class Drafter:
         return x0, y0, x1, y1
 
 
-def split(spelling: Spelling, gap: float, separator: re.Pattern[str] | None = None) -> list[Spelling]:
+def split(spelling: Spelling, separator: re.Pattern[str] | None = None) -> list[Spelling]:
     """The spelling's parts, between wide gaps and separators. There is always at least one."""
     if separator:
         spelling = replace(spelling, text=separator.sub(lambda match: "\n" * len(match[0]), spelling.text))
     inked = [number for number, char in enumerate(spelling.text) if char != " "]
     steps = np.diff(spelling.places[inked])
-    wide = (
-        [inked[n + 1] for n in np.flatnonzero(steps > min(1.0, np.median(steps)) + gap)] if len(steps) else []
-    )
+    widest = max(LEAST_GAP, GAP * min(0.8, np.median(steps))) if len(steps) else 0
+    wide = [inked[n + 1] for n in np.flatnonzero(steps > widest)]
     cuts = sorted({0, *wide, *(n for n in inked if spelling.text[n] == "\n"), len(spelling.text)})
     parts = [spelling[a:b].strip(" \n") for a, b in pairwise(cuts)]
     return [part for part in parts if part.text] or [spelling[:0]]

@@ -13,7 +13,7 @@ from framegrep_indexer.presets import Effort
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
-from framegrep_indexer.track.sight import CERTAIN, Sighting, first_sight
+from framegrep_indexer.track.sight import Sighting, first_sight
 from framegrep_indexer.video import Frame
 
 SOONEST = 0.6  # seconds between sweeps
@@ -40,29 +40,32 @@ class Finder:
         frame = step.frame
         hints = self._usable(hints, is_new)
         if not self._stock:
-            return first_sight(self._reader, frame, hints)
-        swept = []
-        if self._sweep_is_due(step):
-            everything = locate.sweep(self._stock, frame, self._effort.sweep_pixels)
-            hints = [hint for hint in hints if not _among(hint, everything)]
-            swept = first_sight(self._reader, frame, self._usable(everything, is_new))
-        return swept + self._checked(self._stock, frame, first_sight(self._reader, frame, hints), is_new)
-
-    def _checked(
-        self, stock: StockDetector, frame: Frame, sightings: list[Sighting], is_new: Test
-    ) -> list[Sighting]:
-        """Doubtful sightings give way to what the stock detector finds there. Where it finds none, they are blank."""
-        doubtful = [s for s in sightings if s.spelling.letters[0] and not _is_plain(s)]
-        if not doubtful:
-            return sightings
-        settled = [s for s in sightings if s not in doubtful]
-        located = locate.locate(stock, frame, [s.quad for s in doubtful])
-        taken = [s.quad for s in settled if s.spelling.letters[0]]
-        better = first_sight(
-            self._reader, frame, self._usable(located, lambda q: is_new(q) and not _among(q, taken))
+            return _best(self._read(frame, hints, confirmed=True))
+        swept = (
+            locate.sweep(self._stock, frame, self._effort.sweep_pixels) if self._sweep_is_due(step) else []
         )
-        blank = [replace(s, spelling=s.spelling[:0]) for s in doubtful if not _among(s.quad, located)]
-        return settled + better + blank
+        first = self._read(frame, self._usable(swept, is_new), confirmed=True)
+        plain = [s.quad for s in first if s.spelling.certain]
+        first += self._read(frame, [hint for hint in hints if not _is_covered(hint, plain)], confirmed=False)
+        doubtful = [s for s in _best(first) if _is_doubtful(s)]
+        located = locate.locate(self._stock, frame, [s.quad for s in doubtful])
+        first = [
+            _blank(s)
+            if _is_refuted(s, [*swept, *located])
+            else replace(s, confirmed=True)
+            if _among(s.quad, located)
+            else s
+            for s in first
+        ]
+        rows = [half for s in doubtful if _may_be_two_rows(s) for half in _halves(s.quad)]
+        second = self._read(frame, self._usable(located, is_new), confirmed=True)
+        second += [
+            s for s in self._read(frame, self._usable(rows, is_new), confirmed=True) if s.spelling.certain
+        ]
+        return _best(first + second)
+
+    def _read(self, frame: Frame, quads: list[Quad], confirmed: bool) -> list[Sighting]:
+        return [replace(s, confirmed=confirmed) for s in first_sight(self._reader, frame, quads)]
 
     def _sweep_is_due(self, step: Step) -> bool:
         self._stale |= step.changed
@@ -78,7 +81,7 @@ class Finder:
             self._clip(quad) for quad in quads if geometry.shared(geometry.bounds(quad), self._region) > 0.5
         ]
         large = [quad for quad in inside if min(geometry.length(quad), geometry.height(quad)) >= SMALLEST]
-        return locate.distinct([quad for quad in large if is_new(quad)])
+        return [quad for quad in large if is_new(quad)]
 
     def _clip(self, quad: Quad) -> Quad:
         """Level boxes keep to whole pixels, so that their crops are not smeared."""
@@ -87,8 +90,49 @@ class Finder:
         return np.round(quad.clip(self._region[:2], self._region[2:])).astype(np.float32)
 
 
-def _is_plain(sighting: Sighting) -> bool:
-    return sighting.spelling.confidence >= CERTAIN and len(sighting.spelling.letters[0]) >= FEWEST_LETTERS
+def _is_doubtful(sighting: Sighting) -> bool:
+    spelling = sighting.spelling
+    short = len(spelling.letters[0]) < FEWEST_LETTERS
+    if sighting.confirmed:
+        return not short and 0.4 < spelling.confidence < 0.9
+    return spelling.confidence > 0.4 and (short or not spelling.certain)
+
+
+def _is_refuted(sighting: Sighting, located: list[Quad]) -> bool:
+    """Only the probe saw it, and it does not read well enough to stand alone."""
+    spelling = sighting.spelling
+    readable = len(spelling.letters[0]) >= FEWEST_LETTERS and spelling.confidence >= 0.9
+    return not (sighting.confirmed or readable or _among(sighting.quad, located))
+
+
+def _blank(sighting: Sighting) -> Sighting:
+    return replace(sighting, spelling=sighting.spelling[:0])
+
+
+def _may_be_two_rows(sighting: Sighting) -> bool:
+    return sighting.confirmed and geometry.height(sighting.quad) > 30 and len(sighting.spelling.text) < 20
+
+
+def _halves(quad: Quad) -> list[Quad]:
+    length, height = geometry.length(quad), geometry.height(quad)
+    return [
+        geometry.place(quad, (0, a * height, length, b * height)) for a, b in ((0.05, 0.54), (0.46, 0.95))
+    ]
+
+
+def _best(sightings: list[Sighting]) -> list[Sighting]:
+    """Of those that overlap, the ones that read best."""
+    kept: list[Sighting] = []
+    for sighting in sorted(sightings, key=lambda s: -s.spelling.merit - 0.1 * s.confirmed):
+        if not _among(sighting.quad, [other.quad for other in kept]):
+            kept.append(sighting)
+    return kept
+
+
+def _is_covered(hint: Quad, quads: list[Quad]) -> bool:
+    """Along nearly all its length."""
+    middle = geometry.pad(hint, 0, -0.35 * geometry.height(hint))
+    return sum(geometry.covered(middle, quad) for quad in quads) > 0.85
 
 
 def _among(quad: Quad, others: list[Quad]) -> bool:

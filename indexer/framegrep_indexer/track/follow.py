@@ -7,23 +7,23 @@ from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.track import crawl, motion
 from framegrep_indexer.track.look import GONE, Change
-from framegrep_indexer.track.sight import CERTAIN, Sighting, sight
+from framegrep_indexer.track.sight import Sighting, sight
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
-REACH = 1.5  # heights around where a line is expected
 ALIKE = 0.15  # by which the sizes of two boxes of one line may differ
 
+Place = tuple[Quad | None, Change]
 
-def follow(reader: NeuralReader, frame: Frame, tracks: list[Track], hints: list[Quad]) -> list[Track]:
-    """The tracks that are still there, moved to where they are."""
+
+def follow(reader: NeuralReader, frames: list[Frame], tracks: list[Track], hints: list[Quad]) -> list[Track]:
+    """The tracks that are still there in the last of the frames, moved to where they are."""
+    frame = frames[-1]
     kept, doubts = [], []
-    for track, (quad, change) in zip(tracks, _pursue_all(frame, tracks, hints), strict=True):
-        if not change.similar:
+    for track, (quad, change) in zip(tracks, _pursue_all(frames, tracks, hints), strict=True):
+        if quad is None or (not track.legible and track.has_cleared(frame)):
             continue
         if change.same or track.tape or (track.trust and (track.moving or not track.legible)):
-            if not track.legible and track.has_cleared(frame):
-                continue  # to be found afresh
             track.move(frame.t, quad)
             if not change.same:
                 track.trust -= 1
@@ -31,57 +31,56 @@ def follow(reader: NeuralReader, frame: Frame, tracks: list[Track], hints: list[
             kept.append(track)
         elif track.legible:
             doubts.append((track, quad))
-    again = [track for track in kept if track.wants_reading(frame)]
-    sightings = sight(reader, frame, [track.quad for track in again] + [quad for _, quad in doubts])
-    for track, sighting in zip(again, sightings, strict=False):
-        track.add(frame, sighting)
-    for (track, quad), sighting in zip(doubts, sightings[len(again) :], strict=True):
-        if is_same_line(track, sighting):
+    _read_again(reader, frame, [track for track in kept if track.wants_reading(frame)])
+    for (track, quad), sighting in zip(
+        doubts, sight(reader, frame, [quad for _, quad in doubts]), strict=True
+    ):
+        if is_same_line(track, sighting, track.moving or quad is not track.quad):
             track.move(frame.t, quad)
             track.add(frame, sighting)
             kept.append(track)
     return kept
 
 
-def is_same_line(track: Track, sighting: Sighting) -> bool:
+def _read_again(reader: NeuralReader, frame: Frame, tracks: list[Track]) -> None:
+    sightings = sight(reader, frame, [track.quad for track in tracks], [track.tries for track in tracks])
+    for track, sighting in zip(tracks, sightings, strict=True):
+        track.add(frame, sighting)
+
+
+def is_same_line(track: Track, sighting: Sighting, moving: bool) -> bool:
     new, known = sighting.spelling, track.best.spelling
     if new.agrees(known):
         return True
-    unclear = min(new.confidence, known.confidence) < CERTAIN or sighting.clipped or track.best.clipped
-    return unclear and track.moving and new.resembles(known)
+    clear = new.certain and known.certain and not (sighting.clipped or track.best.clipped)
+    return moving and not clear and new.resembles(known)
 
 
-def _pursue_all(frame: Frame, tracks: list[Track], hints: list[Quad]) -> list[tuple[Quad, Change]]:
-    results = [_pursue(frame, track) for track in tracks]
-    lost = [n for n, (_, change) in enumerate(results) if not change.similar and tracks[n].legible]
+def _pursue_all(frames: list[Frame], tracks: list[Track], hints: list[Quad]) -> list[Place]:
+    places = [_pursue(frames, track) for track in tracks]
+    lost = [
+        n for n, (quad, _) in enumerate(places) if quad is None and tracks[n].legible and not tracks[n].tape
+    ]
     if lost:
-        found = [quad for quad, change in results if change.similar]
+        found = [quad for quad, _ in places if quad is not None]
         free = [hint for hint in hints if all(geometry.covered(hint, quad) < 0.7 for quad in found)]
         shifts: list[Quad] = []
         for number in lost:
-            results[number] = _jump(frame, tracks[number], free, shifts)
-    return results
+            places[number] = _jump(frames[-1], tracks[number], free, shifts)
+    return places
 
 
-def _pursue(frame: Frame, track: Track) -> tuple[Quad, Change]:
-    change = GONE if track.tape else track.look.compare(frame.grey, track.quad)
-    if change.same or (change.similar and not track.legible):
-        return track.quad, change
-    quad, moved = motion.search(track.look, frame.grey, track.expected(frame.t), REACH)
-    if track.tape:
-        crawls = crawl.is_crawl(track.quad, quad, frame.t - track.path[-1][0])
-        return track.quad + np.array(
-            [quad[0, 0] - track.quad[0, 0], 0], np.float32
-        ), moved if crawls else GONE
-    if moved.overall < (1.0 if track.moving else 0.6) * change.overall:
-        return quad, moved
-    return track.quad, change
+def _pursue(frames: list[Frame], track: Track) -> Place:
+    if not track.tape:
+        return motion.pursue(track.look, track.quad, track.velocity, frames, track.moving, track.legible)
+    quad, change = motion.search(track.look, frames[-1].grey, track.expected(frames[-1].t), motion.REACH)
+    shift = np.array([(quad - track.quad)[:, 0].mean(), 0], np.float32)
+    crawls = change.alike and crawl.is_crawl(track.quad, quad, frames[-1].t - frames[0].t)
+    return track.quad + shift if crawls else None, change
 
 
-def _jump(frame: Frame, track: Track, hints: list[Quad], shifts: list[Quad]) -> tuple[Quad, Change]:
+def _jump(frame: Frame, track: Track, hints: list[Quad], shifts: list[Quad]) -> Place:
     """A page that scrolls, or a jolt of the camera, moves lines far: try as others moved, then boxes of its size."""
-    if track.tape:
-        return track.quad, GONE
     centre, size = track.quad.mean(axis=0), np.ptp(track.quad, axis=0)
     alike = [
         hint for hint in hints if np.all(np.abs(np.ptp(hint, axis=0) - size) < ALIKE * size + size.min() / 4)
@@ -93,4 +92,4 @@ def _jump(frame: Frame, track: Track, hints: list[Quad], shifts: list[Quad]) -> 
         if change.same or (track.moving and change.similar):
             shifts[:] = [quad.mean(axis=0) - centre]
             return quad, change
-    return track.quad, GONE
+    return None, GONE

@@ -8,12 +8,14 @@ from framegrep_indexer import geometry
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.track import motion, timing
+from framegrep_indexer.track.look import Look
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
 PROBED_BYTES = 60_000_000  # for the probed frames of all steps
 SECONDS = 4.0
 WHOLE_STEPS = 4  # older ones keep only their probed frame
+SMALLEST = 10  # pixels; a sign that was further off than this was not yet text
 
 
 class History:
@@ -22,67 +24,70 @@ class History:
         self._ended: list[tuple[float, Quad]] = []  # when and where lines have lately gone
 
     def add(self, step: Step) -> None:
-        self.steps.append(step)
+        steps = self.steps
+        steps.append(step)
         width, height = step.frame.size
         most = max(WHOLE_STEPS, PROBED_BYTES / (1.5 * width * height))
-        while len(self.steps) > most or (
-            len(self.steps) > 2 and step.frame.t - self.steps[0].frame.t > SECONDS
-        ):
-            self.steps.popleft()
-        if len(self.steps) > WHOLE_STEPS:
-            del self.steps[-WHOLE_STEPS - 1].frames[:-1]
-        self._ended = [(end, quad) for end, quad in self._ended if end > self.steps[0].frame.t]
+        while len(steps) > most or (len(steps) > 2 and step.frame.t - steps[0].frame.t > SECONDS):
+            steps.popleft()
+        if len(steps) > WHOLE_STEPS:
+            del steps[-WHOLE_STEPS - 1].frames[:-1]
+        self._ended = [(end, quad) for end, quad in self._ended if end > steps[0].frame.t]
 
-    def latest(self) -> list[Frame]:
-        """From the probed frame before the last to the last."""
-        return [self.steps[-2].frame, *self.steps[-1].frames]
+    def frames(self, number: int = -1) -> list[Frame]:
+        """A step's frames, after the probed frame of the one before."""
+        return [self.steps[number - 1].frame, *self.steps[number].frames]
 
     def begin(self, track: Track) -> None:
-        """Follow a line that the last step found back to its first frame, or to the end of the line before it."""
+        """Follow a line that the last step found back to its first frame, or to the line before it."""
         ends = [end for end, quad in self._ended if geometry.overlap(quad, track.quad) > 0.5]
         earliest = max(ends, default=0.0)
-        quads = self._trail(track, earliest)[::-1]
+        quads, look = self._trail(track, earliest) if track.legible else ([track.quad], track.look)
         first = len(self.steps) - len(quads)
-        step, track.quad = self.steps[first], quads[0]
+        track.quad = quads[0]
         for number, quad in enumerate(quads):
             if number:
                 track.move(self.steps[first + number].frame.t, quad)
             track.record(self.steps[first + number], quad)
-        track.start = step.frame.t
+        track.start = self.steps[first].frame.t
         if first and track.legible:
-            frames = [*reversed(step.frames), self.steps[first - 1].frame]
-            count = timing.showing(track.look, quads[0], frames[1:], track.travel > 0)
+            frames = self.frames(first)[::-1]
+            count = _showing(track, look, quads[0], frames)
             track.start = max(frames[count].t, earliest)
-            track.popped_in = _pops(track, step, frames[count : count + 2], self.steps[-1].frame)
+            track.popped_in = _pops(track, self.steps[first], frames[count : count + 2], self.steps[-1].frame)
 
     def finish(self, track: Track) -> None:
         """Find the last frame of a line that the last step lost."""
-        frames = self.latest()
+        frames = self.frames()
         track.end = frames[-1].t
         if track.legible:
-            count = timing.showing(track.look, track.quad, frames[1:], track.moving)
+            count = _showing(track, track.look, track.quad, frames)
             track.end = frames[count + 1].t
             track.popped_out = _pops(track, self.steps[-1], frames[count : count + 2], frames[0])
             self._ended.append((track.end, track.quad))
 
-    def _trail(self, track: Track, earliest: float) -> list[Quad]:
-        """Where the line was at each step, going back from the last."""
-        quads = [track.quad]
-        shift = np.zeros_like(track.quad)
-        for step in list(self.steps)[-2::-1]:
-            if step.frame.t < earliest or not track.legible:
+    def _trail(self, track: Track, earliest: float) -> tuple[list[Quad], Look]:
+        """Where the line was at each step up to the last, and how it looked at the first."""
+        quads, look, velocity = [track.quad], track.look, np.zeros_like(track.quad)
+        for number in range(len(self.steps) - 1, 0, -1):
+            frames = self.frames(number)[::-1]
+            if frames[-1].t < earliest:
                 break
-            quad = quads[-1]
-            change = track.look.compare(step.frame.grey, quad)
-            if not change.same:
-                moved, better = motion.search(track.look, step.frame.grey, quad + shift, reach=1.5)
-                if better.overall < 0.7 * change.overall:
-                    quad, change = moved, better
-            if not change.similar:
+            quad, change = motion.pursue(look, quads[0], velocity, frames, moving=bool(velocity.any()))
+            if quad is None or geometry.height(quad) < min(SMALLEST, 0.9 * geometry.height(track.quad)):
                 break
-            shift = quad - quads[-1]
-            quads.append(quad)
-        return quads
+            velocity = (quad - quads[0]) / (frames[-1].t - frames[0].t)
+            if velocity.any() and not change.similar:
+                look = Look(frames[-1].grey, quad)
+            quads.insert(0, quad)
+        return quads, look
+
+
+def _showing(track: Track, look: Look, quad: Quad, frames: list[Frame]) -> int:
+    """For how many frames after the first the line lasts. The last does not show it."""
+    if not track.moving:
+        return timing.showing(look, quad, frames[1:])
+    return sum(1 for _ in motion.chase(look, quad, track.velocity, frames[:-1]))
 
 
 def _pops(track: Track, step: Step, edge: list[Frame], full: Frame) -> bool | None:

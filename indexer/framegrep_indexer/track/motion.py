@@ -1,5 +1,7 @@
 """Finds where a line has moved to."""
 
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import Any
 
 import cv2
@@ -9,32 +11,68 @@ from numpy.typing import NDArray
 from framegrep_indexer import geometry
 from framegrep_indexer.protocols import Picture, Quad
 from framegrep_indexer.track.look import GONE, Change, Look
+from framegrep_indexer.video import Frame
 
 HEIGHT = 14  # of the line while it is searched for
-PIECE = 6  # heights of the line that are searched for
+PIECE = 4  # heights of the line that are searched for
+REACH = 1.5  # heights around where a line is expected
 LEAST_MATCH = 0.45
-MOST_WARP = 0.35  # of scale or shear, from the guess
+MOST_WARP = 0.3  # of scale or shear, from the guess
 ITERATIONS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.003)
+
+
+def pursue(
+    look: Look, quad: Quad, velocity: Quad, frames: Sequence[Frame], moving: bool, thorough: bool = True
+) -> tuple[Quad | None, Change]:
+    """Where the line is in the last frame, if it may be there at all. It is at `quad` in the first.
+
+    If it has not moved, the answer is `quad` itself.
+    """
+    grey = frames[-1].grey
+    change = look.compare(grey, quad)
+    if change.same or (change.similar and not thorough):
+        return quad, change
+    found, moved = search(look, grey, quad + velocity * (frames[-1].t - frames[0].t), REACH)
+    if thorough and not (change.similar or moved.alike) and look.compare(frames[1].grey, quad).worst > 0.2:
+        steps = list(chase(look, quad, velocity, frames))
+        found, moved = steps[-1] if len(steps) == len(frames) - 1 else (found, moved)
+    if moved.alike and moved.likeness > change.likeness + (0 if moving else 0.04):
+        return found, moved
+    return quad if change.similar or (moving and change.alike) else None, change
 
 
 def search(look: Look, grey: Picture, guess: Quad, reach: float) -> tuple[Quad, Change]:
     """The line's place, up to `reach` heights across and twice that along from the guess, and how it differs."""
-    quad = _slide(look, grey, guess, reach)
-    if quad is None:
+    shift = _slide(look, grey, guess, _most_central(guess, grey), reach)
+    if shift is None:
         return guess, GONE
+    quad = guess + shift
     change = look.compare(grey, quad)
-    if change.same or (warped := _warp(look, grey, quad)) is None:
+    if change.same:
         return quad, change
-    better = look.compare(grey, warped)
-    return (warped, better) if better.overall < 0.7 * change.overall else (quad, change)
+    warped = (_stretch if look.line_width > 1.5 * PIECE * look.size[1] else _warp)(look, grey, quad)
+    if warped is not None and (better := look.compare(grey, warped)).likeness > change.likeness + 0.02:
+        return warped, better
+    return quad, change
 
 
-def _slide(look: Look, grey: Picture, guess: Quad, reach: float) -> Quad | None:
-    rows = min(HEIGHT, look.size[1])
-    columns = max(2, round(look.line_width * rows / look.size[1]))
-    line = geometry.resize(look.patch[:, : look.line_width], (columns, rows))
+def chase(look: Look, quad: Quad, velocity: Quad, frames: Sequence[Frame]) -> Iterator[tuple[Quad, Change]]:
+    """Follows a line from the first frame through each of the others, for as long as it shows."""
+    for before, frame in pairwise(frames):
+        seconds = frame.t - before.t
+        found, change = search(look, frame.grey, quad + velocity * seconds, reach=0.8)
+        if not change.alike:
+            return
+        yield found, change
+        quad, velocity = found, (velocity + (found - quad) / seconds) / 2
+
+
+def _slide(look: Look, grey: Picture, guess: Quad, at: float, reach: float) -> NDArray[Any] | None:
+    """How far a piece of the line lies from the guess. `at` is its middle, as a share of the line."""
+    line = look.reduced(HEIGHT)
+    rows, columns = line.shape
     width = min(columns, PIECE * rows)
-    left = _most_central(guess, grey, columns, width)
+    left = min(max(round(at * columns - width / 2), 0), columns - width)
     dy, dx = max(2, round(reach * rows)), max(2, round(2 * reach * rows))
     unit = np.array([(guess[1] - guess[0]) / columns, (guess[3] - guess[0]) / rows])
     around = guess[0] + geometry.box_quad(left - dx, -dy, left + width + dx, rows + dy) @ unit
@@ -43,16 +81,13 @@ def _slide(look: Look, grey: Picture, guess: Quad, reach: float) -> Quad | None:
     _, best, _, (x, y) = cv2.minMaxLoc(scores)
     if best < LEAST_MATCH:
         return None
-    return guess + np.array([_peak(scores[y], x) - dx, _peak(scores[:, x], y) - dy], np.float32) @ unit
+    return np.array([_peak(scores[y], x) - dx, _peak(scores[:, x], y) - dy], np.float32) @ unit
 
 
-def _most_central(quad: Quad, grey: Picture, columns: int, width: int) -> int:
-    """Where a piece of the line starts: in its middle, or further in if that keeps it within the frame."""
-    start, end = quad[0, 0], quad[1, 0]
-    share = (
-        0.5 if end - start < 1 else ((max(start, 0) + min(end, grey.shape[1])) / 2 - start) / (end - start)
-    )
-    return int(np.clip(share * columns - width / 2, 0, columns - width))
+def _most_central(quad: Quad, grey: Picture) -> float:
+    """The middle of what the frame shows of the line, as a share of the line."""
+    start, end = quad[:2, 0].tolist()
+    return 0.5 if end - start < 1 else ((max(start, 0) + min(end, grey.shape[1])) / 2 - start) / (end - start)
 
 
 def _peak(scores: NDArray[Any], at: int) -> float:
@@ -63,16 +98,34 @@ def _peak(scores: NDArray[Any], at: int) -> float:
     return at + (after - before) / max(1e-6, 2 * (2 * top - before - after))
 
 
+def _stretch(look: Look, grey: Picture, quad: Quad) -> Quad | None:
+    """Zooms and turns a long line so that both its ends fit."""
+    first, last = (_slide(look, grey, quad, at, reach=0.5) for at in (0, 1))
+    if first is None or last is None:
+        return None
+    # As complex numbers, a zoom with a turn is one multiplication.
+    corners = quad @ [1, 1j]
+    start, step = (corners[0] + corners[3]) / 2, corners[1] - corners[0]
+    inset = PIECE * look.size[1] / look.line_width / 2
+    factor = 1 + (last - first) @ [1, 1j] / (step * (1 - 2 * inset))
+    if abs(factor - 1) > MOST_WARP:
+        return None
+    pivot = start + inset * step
+    moved = pivot + first @ [1, 1j] + (corners - pivot) * factor
+    return np.column_stack([moved.real, moved.imag]).astype(np.float32)
+
+
 def _warp(look: Look, grey: Picture, quad: Quad) -> Quad | None:
-    """Adds zoom, turn and shear, as a camera does."""
-    width, height = look.line_width, look.size[1]
+    """Zooms, turns and shears a short line to fit."""
+    line = look.reduced(HEIGHT + 4)
+    height, width = line.shape
     margin = height // 2
     unit = np.array([(quad[1] - quad[0]) / width, (quad[3] - quad[0]) / height])
-    around = quad[0] + geometry.box_quad(-2 * margin, -margin, width + 2 * margin, height + margin) @ unit
-    region = geometry.straighten(grey, around, (width + 4 * margin, height + 2 * margin))
-    matrix = np.array([[1, 0, 2 * margin], [0, 1, margin]], np.float32)
+    around = quad[0] + geometry.box_quad(-margin, -margin, width + margin, height + margin) @ unit
+    region = geometry.straighten(grey, around, (width + 2 * margin, height + 2 * margin))
+    matrix = np.array([[1, 0, margin], [0, 1, margin]], np.float32)
     try:
-        cv2.findTransformECC(look.patch[:, :width], region, matrix, cv2.MOTION_AFFINE, ITERATIONS, None, 3)
+        cv2.findTransformECC(line, region, matrix, cv2.MOTION_AFFINE, ITERATIONS, None, 1)  # type: ignore[call-overload]
     except cv2.error:  # how OpenCV says that it found no fit
         return None
     if np.abs(matrix[:, :2] - np.eye(2)).max() > MOST_WARP:

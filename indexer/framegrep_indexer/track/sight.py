@@ -1,5 +1,6 @@
 """Crops lines from a frame and reads them, whichever way they run."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +11,8 @@ from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.spelling import Spelling
 from framegrep_indexer.video import Frame
 
-MARGIN = 0.2  # heights, at both ends
-CERTAIN = 0.95  # a reading this confident is not tried again
+# Heights added at the ends and at the sides. Each further reading of a line takes the next.
+MARGINS = ((0.2, 0.0), (0.35, -0.08), (0.2, 0.1), (0.1, -0.15))
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Sighting:
     picture: Picture
     spelling: Spelling
     clipped: bool  # by the border of the frame
+    confirmed: bool = False  # by the stock detector
 
     @property
     def weight(self) -> float:
@@ -36,9 +38,13 @@ def is_clipped(quad: Quad, size: geometry.Size) -> bool:
     return min(x0, y0, size[0] - x1, size[1] - y1) < 1
 
 
-def sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[Sighting]:
+def sight(reader: NeuralReader, frame: Frame, quads: list[Quad], tries: Sequence[int] = ()) -> list[Sighting]:
     """Each quad is read as it lies."""
-    arounds = [geometry.pad(quad, MARGIN * geometry.height(quad), 0) for quad in quads]
+    margins = [MARGINS[count % len(MARGINS)] for count in tries or [0] * len(quads)]
+    arounds = [
+        geometry.pad(q, *np.multiply(m, geometry.height(q)).round())
+        for q, m in zip(quads, margins, strict=True)
+    ]
     pictures = [frame.crop(around) for around in arounds]
     return [
         Sighting(frame.t, quad, around, picture, spelling, is_clipped(quad, frame.size))
@@ -53,10 +59,11 @@ def first_sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[S
     ways = [_ways(quad) for quad in quads]
     sightings = sight(reader, frame, [way[0] for way in ways])
     for number, (_, *others) in enumerate(ways):
-        if others and (
-            sightings[number].spelling.confidence < CERTAIN or len(sightings[number].spelling.text) < 2
-        ):
-            sightings[number] = max(sightings[number], *sight(reader, frame, others), key=_worth)
+        spelling = sightings[number].spelling
+        if others and not (spelling.certain and len(spelling.text) > 1):
+            sightings[number] = max(
+                sightings[number], *sight(reader, frame, others), key=lambda s: s.spelling.merit
+            )
     return sightings
 
 
@@ -65,7 +72,3 @@ def _ways(quad: Quad) -> list[Quad]:
     if tallness < 1.4:
         return [quad]
     return [np.roll(quad, -1, axis=0), quad if tallness < 2.5 else np.roll(quad, 1, axis=0)]
-
-
-def _worth(sighting: Sighting) -> float:
-    return sighting.spelling.confidence + 0.02 * min(3, len(sighting.spelling.text))

@@ -1,4 +1,4 @@
-"""Finds the very frame at which a line comes or goes, among those between two probes."""
+"""Finds the very frame at which a line that stands still comes or goes, among those between two probes."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -6,7 +6,6 @@ from collections.abc import Sequence
 import numpy as np
 
 from framegrep_indexer.protocols import Picture, Quad
-from framegrep_indexer.track import motion
 from framegrep_indexer.track.look import Look
 from framegrep_indexer.video import Frame
 
@@ -15,34 +14,21 @@ BLINK = 0.3  # of its contrast: a line that dips under this has gone
 POP = 0.7  # of its contrast, gained or lost in one frame
 
 
-def showing(look: Look, quad: Quad, frames: Sequence[Frame], moving: bool) -> int:
+def showing(look: Look, quad: Quad, frames: Sequence[Frame]) -> int:
     """For how many of `frames` the line lasts. They lead away from one that shows it; the last does not."""
-    if moving:
-        return _followed(look, quad, frames[:-1])
     # Only the edges that tell the line from what replaces it count, so one changed digit weighs enough.
-    telling, _ = look.changes(frames[-1].grey, quad)
-    if telling is None:
-        return len(frames) - 1
+    telling = look.changes(frames[-1].grey, quad)
     if np.count_nonzero(telling & look.strokes) > 0.25 * np.count_nonzero(telling):
         telling &= look.strokes
 
     def gone(frame: Frame) -> bool:
-        changed, _ = look.changes(frame.grey, quad)
-        return changed is not None and np.count_nonzero(changed & telling) > 0.4 * np.count_nonzero(telling)
+        return np.count_nonzero(look.changes(frame.grey, quad) & telling) > 0.4 * np.count_nonzero(telling)
 
     return bisect_left(frames, True, hi=len(frames) - 1, key=gone)
 
 
-def _followed(look: Look, quad: Quad, frames: Sequence[Frame]) -> int:
-    for count, frame in enumerate(frames):
-        quad, change = motion.search(look, frame.grey, quad, reach=1.0)
-        if not change.similar:
-            return count
-    return len(frames)
-
-
 class Gauge:
-    """Pixels on both sides of a line's strokes: a test of its presence that is cheap enough for every frame."""
+    """Pixels on both sides of a line's strokes: a test of its presence, cheap enough for every frame."""
 
     def __init__(self, look: Look, quad: Quad, size: tuple[int, int]) -> None:
         rows, columns = np.nonzero(look.strokes)

@@ -2,16 +2,16 @@
 
 import copy
 import math
-from collections import defaultdict
 
 import numpy as np
+from rapidfuzz import fuzz
 
 from framegrep_indexer import geometry
 from framegrep_indexer.classify.kind import Evidence
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Picture, Quad
 from framegrep_indexer.track.look import Edges, Look
-from framegrep_indexer.track.sight import CERTAIN, Sighting, is_clipped
+from framegrep_indexer.track.sight import Sighting, is_clipped
 from framegrep_indexer.track.tape import Tape
 from framegrep_indexer.track.timing import Gauge
 from framegrep_indexer.video import Frame
@@ -36,6 +36,7 @@ class Track:
         self.views: list[Picture] = []  # of a line that stands still, for binarising over time
         self.trust = 0  # how many more changes of look pass without a reading
         self.probed = False  # the probe has seen it, and not only a sweep
+        self.confirmed = sighting.confirmed
         self.restart(frame, sighting)
 
     def restart(self, frame: Frame, sighting: Sighting) -> None:
@@ -43,22 +44,28 @@ class Track:
         self.sightings: list[Sighting] = []
         self.views.clear()
         self.grown = frame.t
-        self._tries = 0
-        self._claims: list[geometry.Bounds] = []
+        self.tries = 0
+        self.claims: list[geometry.Bounds] = []
         self.add(frame, sighting)
 
     def add(self, frame: Frame, sighting: Sighting) -> None:
         self.remember(frame, sighting.quad)
         self._contrast = self.look.edges.contrast
-        self._tries += 1
-        self.trust = min(8, 2 * self._tries)
+        self.tries += 1
+        self.trust = min(8, 2 * self.tries)
         best = sorted(self.sightings, key=lambda s: -s.weight)[: MOST_SIGHTINGS - 1]
         self.sightings = [*best, sighting]
-        votes: dict[str, float] = defaultdict(float)
-        for each in self.sightings:
-            votes[each.spelling.letters[0]] += each.weight
-        self.best = max(self.sightings, key=lambda s: (votes[s.spelling.letters[0]], s.weight))
+        self.best = max(self.sightings, key=self._support)
         self.legible = self.best.spelling.confidence >= LEGIBLE
+
+    def _support(self, sighting: Sighting) -> float:
+        """Readings err in different letters, so each backs the others as far as it is like them."""
+        text = sighting.spelling.letters[0]
+        votes = (
+            other.weight * (fuzz.ratio(text, other.spelling.letters[0]) / 100) ** 4
+            for other in self.sightings
+        )
+        return sighting.weight + sum(votes)
 
     def remember(self, frame: Frame, quad: Quad) -> None:
         self.quad = quad
@@ -111,19 +118,24 @@ class Track:
 
     def explains(self, quad: Quad) -> bool:
         """Whether a detector's box shows nothing but this line."""
-        if not geometry.covered(quad, self.quad):
+        if not geometry.shared(geometry.bounds(quad), geometry.bounds(self.quad)):
             return False
         x0, y0, x1, y1 = geometry.measure(self.quad, quad)
         height = geometry.height(self.quad)
         slack = SLACK * height
         return any(
-            x0 > a - slack and x1 < c + slack and y0 > b - slack and y1 < d + slack and b < (y0 + y1) / 2 < d
-            for a, b, c, d in [(0, 0, geometry.length(self.quad), height), *self._claims]
+            a - slack < x0
+            and x1 < c + slack
+            and b - slack < y0 < (y0 + y1) / 2 < d
+            and b < (y0 + y1) / 2
+            and y1 < d + slack
+            and y1 - y0 > 0.45 * (d - b)
+            for a, b, c, d in [(0, 0, geometry.length(self.quad), height), *self.claims]
         )
 
     def claim(self, quad: Quad) -> None:
-        """This larger box turned out to hold nothing more."""
-        self._claims = [*self._claims[-2:], geometry.measure(self.quad, quad)]
+        """This box turned out to hold nothing new."""
+        self.claims = [*self.claims[-2:], geometry.measure(self.quad, quad)]
 
     def has_cleared(self, frame: Frame) -> bool:
         """It was read as it faded in."""
@@ -136,16 +148,22 @@ class Track:
         """Whether another reading might be better: the line is nearer, clearer or wholly in view now."""
         last = self.sightings[-1]
         height = geometry.height(last.quad)
-        if self.tape or self._tries > 12:
+        if self.tape or self.tries > 12:
             return False
-        if self._tries < 3 and self.has_cleared(frame):
+        if (self.tries < 3 and self.has_cleared(frame)) or (
+            last.clipped and not is_clipped(self.quad, frame.size)
+        ):
             return True
-        if last.clipped and not is_clipped(self.quad, frame.size):
-            return True
-        if self.best.spelling.confidence >= CERTAIN and height >= 20:
+        if self.best.spelling.certain and height >= 20:
             return False
-        nearer = geometry.height(self.quad) > 1.2 * height
-        return nearer or (self.legible and frame.t - last.t > 0.15 * 3 ** (self._tries - 1))
+        if geometry.height(self.quad) > 1.2 * height:
+            return True
+        promising = self.legible or (len(self.best.spelling.text) >= 4 and self.tries < 4)
+        return (
+            promising
+            and not (self.best.spelling.certain and self.tries > 1)
+            and frame.t - last.t > 0.1 * 2**self.tries
+        )
 
 
 def _distance(a: Quad, b: Quad) -> float:

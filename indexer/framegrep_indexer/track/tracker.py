@@ -26,9 +26,10 @@ class Tracker:
     def feed(self, step: Step) -> list[Track]:
         self._history.add(step)
         hints = [found.quad for found in step.found]
-        kept = follow(self._reader, step.frame, self._live, hints)
+        kept = follow(self._reader, self._history.frames(), self._live, hints) if self._live else []
         self._live, self._lost = kept, [track for track in self._live if track not in kept]
-        sightings = self._finder.find(step, self._leads(step, hints), self._is_new)
+        leads = self._leads(step, hints)
+        sightings = self._finder.find(step, leads, self._is_new)
         fresh = [s for s in sightings if not self._enlarges(step, s) and not self._revives(step, s)]
         done = self._split_at_blinks() + self._lost
         for track in self._lost:
@@ -36,6 +37,7 @@ class Tracker:
         for track in self._live:
             track.record(step, track.quad)
         self._live += [self._begin(step, sighting, hints) for sighting in fresh]
+        self._claim(leads if sightings else [])
         return done
 
     def flush(self) -> list[Track]:
@@ -45,6 +47,9 @@ class Tracker:
 
     def _leads(self, step: Step, hints: list[Quad]) -> list[Quad]:
         """Where there may be new text: also where a line has gone that the probe was blind to."""
+        if any(track.legible for track in self._lost):
+            for track in self._live:
+                track.claims = []
         unseen = [
             track.quad for track in self._lost if track.legible and not track.probed and not track.moving
         ]
@@ -52,6 +57,13 @@ class Tracker:
 
     def _is_new(self, quad: Quad) -> bool:
         return not any(track.explains(quad) for track in self._live)
+
+    def _claim(self, hints: list[Quad]) -> None:
+        """A hint that has been looked into is not looked into again while the line that it touches lasts."""
+        for hint in filter(self._is_new, hints):
+            nearest = max(self._live, key=lambda track: geometry.overlap(track.quad, hint), default=None)
+            if nearest and geometry.overlap(nearest.quad, hint) > 0.3:
+                nearest.claim(hint)
 
     def _enlarges(self, step: Step, sighting: Sighting) -> bool:
         """Whether the sighting is of a live line, with or without more to it."""
@@ -63,7 +75,11 @@ class Tracker:
         main = max(legible, key=lambda track: geometry.length(track.quad))
         known = sum(len(track.best.spelling.letters[0]) for track in legible)
         spelling = sighting.spelling
-        longer = len(spelling.letters[0]) >= known and spelling.extends(main.best.spelling)
+        poor = (
+            not main.best.spelling.certain
+            and spelling.merit > sum(t.best.spelling.merit for t in legible) + 0.5
+        )
+        longer = poor or (len(spelling.letters[0]) >= known and spelling.extends(main.best.spelling))
         if (
             main.tape
             or not longer
@@ -80,7 +96,7 @@ class Tracker:
         return True
 
     def _has_just_come(self, step: Step, sighting: Sighting) -> bool:
-        before = self._history.latest()[0]
+        before = self._history.frames()[0]
         return Look(step.frame.grey, sighting.quad).compare(before.grey, sighting.quad).worst > 0.5
 
     def _revives(self, step: Step, sighting: Sighting) -> bool:
@@ -98,7 +114,7 @@ class Tracker:
             if growing and sighting.spelling.extends(track.best.spelling):
                 track.tape = None
                 track.restart(frame, sighting)
-            elif is_same_line(track, sighting):
+            elif is_same_line(track, sighting, track.moving):
                 track.tape = None
                 track.shift_to(frame.t, sighting.quad)
                 track.add(frame, sighting)
@@ -114,7 +130,7 @@ class Tracker:
         still = [track for track in self._live if track.legible and not track.moving]
         if not still or len(still) > FEW:
             return []
-        frames = self._history.latest()
+        frames = self._history.frames()
         blinks = [(track, track.gauge(frames[0]).blink(frames)) for track in still]
         return [track.split(blink[0].t, blink[1].t) for track, blink in blinks if blink]
 
