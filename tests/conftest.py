@@ -1,3 +1,5 @@
 pytest_plugins = [
+    "support.library",
     "support.opensearch",
+    "support.services",
 ]

@@ -4,10 +4,11 @@ Each public name is imported when it is first used, so that searching never load
 reading never loads a database.
 """
 
-from importlib import import_module
 from typing import Any
 
 _HOMES = {
+    "framegrep.formats": ("Format",),
+    "framegrep_indexer": ("plugins",),
     "framegrep.errors": ("NotFound",),
     "framegrep.jobs.webhook": ("verify_webhook",),
     "framegrep.library": ("Library",),
@@ -31,7 +32,7 @@ __all__ = sorted(_HOME_OF)
 def __getattr__(name: str) -> Any:
     if name not in _HOME_OF:
         raise AttributeError(f"module 'framegrep' has no attribute {name!r}")
-    return getattr(import_module(_HOME_OF[name]), name)
+    return getattr(__import__(_HOME_OF[name], fromlist=[name]), name)
 
 
 def __dir__() -> list[str]:

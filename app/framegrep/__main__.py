@@ -1,3 +1,4 @@
 from framegrep.cli import main
 
-main()
+if __name__ == "__main__":  # the server's child processes import this file
+    main()

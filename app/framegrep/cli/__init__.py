@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from framegrep.cli.export import export, import_file
 from framegrep.cli.extract import extract
 from framegrep.cli.index import index
 from framegrep.cli.jobs import jobs, worker
@@ -16,6 +17,7 @@ from framegrep.cli.manage import doctor, reindex, remove, videos
 from framegrep.cli.options import LibraryFolder
 from framegrep.cli.search import search
 from framegrep.cli.terminal import TROUBLE, say, show_warnings
+from framegrep.cli.upkeep import backup, restore, watch
 from framegrep_search.errors import FramegrepError
 
 # A command is a plain function. Its module imports anything heavy inside that function.
@@ -23,11 +25,16 @@ COMMANDS: list[Callable[..., None]] = [
     search,
     index,
     extract,
+    export,
+    import_file,
+    watch,
     videos,
     jobs,
     remove,
     reindex,
     doctor,
+    backup,
+    restore,
     worker,
 ]
 
@@ -83,7 +90,9 @@ def main() -> None:
             app([_not_an_option(word) for word in sys.argv[1:]], prog_name="framegrep")
         finally:
             sys.stdout.flush()
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit) as end:  # Typer turns a closed pipe into status 1
+        if not isinstance(end, BrokenPipeError) and not isinstance(end.__context__, BrokenPipeError):
+            raise
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python's last flush complains
     except FramegrepError as error:
         say(error)

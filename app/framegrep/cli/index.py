@@ -1,16 +1,22 @@
 """`framegrep index`, and the waiting that it shares with `search` and `jobs retry`."""
 
+import time
 from contextlib import suppress
+from threading import Thread
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
 from framegrep.cli.options import Metadata, NoWait, parse_metadata, with_library, with_reading_options
 from framegrep.cli.terminal import TROUBLE, chat, progress_bars, say, say_remarks
+from framegrep.errors import NotFound
+from framegrep_search.errors import FramegrepError
 
 if TYPE_CHECKING:
     from framegrep.library import Library
     from framegrep.library.records import Batch, Job
+
+QUIET_SECONDS = 3  # of waiting on workers, before we ask whether there are any
 
 
 @with_library
@@ -57,6 +63,8 @@ def see_through(library: "Library", batch: "Batch", wait: bool = True, threads: 
         if batch.jobs and not library.broker:
             say("queued; with no broker, the next `framegrep index` or `framegrep serve` does the work")
         return
+    if batch.jobs and library.broker:
+        Thread(target=_say_if_nobody_works, args=[library], daemon=True).start()
     with progress_bars() as progress:
         overall, ended = f"{len(batch.jobs):,} videos", []
 
@@ -71,9 +79,14 @@ def see_through(library: "Library", batch: "Batch", wait: bool = True, threads: 
         raise Exit(TROUBLE)
 
 
-def _say_how_it_ended(library: "Library", job: "Job") -> None:
-    from framegrep.errors import NotFound
+def _say_if_nobody_works(library: "Library") -> None:
+    time.sleep(QUIET_SECONDS)
+    with suppress(FramegrepError):
+        if library.broker and not library.broker.workers() and not library.jobs.counts().get("reading"):
+            say("no worker answers yet; the videos stay queued until `framegrep worker` runs")
 
+
+def _say_how_it_ended(library: "Library", job: "Job") -> None:
     if job.state != "done":
         say(job.problem)
         return

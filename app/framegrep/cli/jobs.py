@@ -100,6 +100,7 @@ def worker(
             "--threads", "--concurrency", metavar="N", help="Cores to use, a process each. [default: all]"
         ),
     ] = None,
+    ping: Annotated[bool, Option("--ping", help="Only check that a worker on this machine answers.")] = False,
 ) -> None:
     """Read the videos that others queue, as a Celery worker. Needs FRAMEGREP_BROKER.
 
@@ -112,17 +113,21 @@ def worker(
     if not settings.broker:
         raise FramegrepError("a worker needs a broker: set FRAMEGREP_BROKER=redis://HOST")
     with needs_extra("a worker"):
-        from framegrep.jobs.broker import own_app
+        from framegrep.jobs.broker import Broker, own_app
         from framegrep.jobs.tasks import register_tasks
+    app, here = own_app(settings.broker), f"@{socket.gethostname()}"
+    if ping:
+        if not any(name.endswith(here) for name in Broker(app).workers()):
+            raise FramegrepError("no worker on this machine answers")
+        return
     cores = ReadOptions(threads=threads).cores
     Library(settings).close()  # a wrong setting shows now, and no connection is carried across the fork
-    app = own_app(settings.broker)
     register_tasks(app, settings)
     log = logging.getLogger("framegrep")
     log.setLevel(logging.INFO)
     log.propagate = False
     say(f"worker with {counted(cores, 'core')} on {shown(settings.broker)}")
-    name = f"framegrep-{os.getpid()}@{socket.gethostname()}"
+    name = f"framegrep-{os.getpid()}{here}"
     quietly = {"quiet": True, "loglevel": "WARNING", "redirect_stdouts": False}
     celery = app.Worker(hostname=name, concurrency=cores, without_gossip=True, without_mingle=True, **quietly)
     celery.start()

@@ -7,12 +7,10 @@ from functools import cached_property
 from os import PathLike, fspath
 from typing import TYPE_CHECKING, Any, Self
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection
 
-from framegrep.catalogue.database import Database, chunks
-from framegrep.catalogue.schema import files
+from framegrep.catalogue.database import Database
 from framegrep.errors import Unavailable, needs_extra
-from framegrep.jobs import queue
 from framegrep.jobs.changes import Changes
 from framegrep.jobs.queue import Order
 from framegrep.library import checks, health, intake
@@ -142,13 +140,16 @@ class Library:
     def search_page(
         self, query: str, filters: Filters | None = None, limit: int = 20, offset: int = 0
     ) -> Page[Hit]:
-        return self._ready_index().search(query, filters, limit, offset)
+        page = self._ready_index().search(query, filters, limit, offset)
+        return Page([self._in_full(hit) for hit in page.items], page.more)
 
     def search_videos(
         self, query: str, filters: Filters | None = None, limit: int = 10, offset: int = 0, each: int = 3
     ) -> Page[VideoHits]:
         """Videos in order of their best hit, with up to `each` hits in each."""
-        return self._ready_index().search_videos(query, filters, limit, offset, each)
+        page = self._ready_index().search_videos(query, filters, limit, offset, each)
+        groups = [replace(group, hits=[*map(self._in_full, group.hits)]) for group in page.items]
+        return Page([replace(group, video=group.hits[0].video) for group in groups], page.more)
 
     def search_in(
         self, batch: Batch, query: str, filters: Filters | None = None, limit: int = 20
@@ -157,7 +158,7 @@ class Library:
         paths = self.videos.at(batch.locations)
         page = self.search_page(query, replace(filters or Filters(), videos=paths.keys()), limit)
         return Page(
-            [replace(hit, video=replace(hit.video, path=paths[hit.video.id])) for hit in page.items],
+            [_at(hit, paths[hit.video.id]) for hit in page.items],
             page.more,
         )
 
@@ -216,6 +217,10 @@ class Library:
                 "run `framegrep reindex` to move it there, or choose another --library"
             )
 
+    def _in_full(self, hit: Hit) -> Hit:
+        """The index knows an upload by its place in the library, wherever that is now."""
+        return _at(hit, self.videos.shown(hit.video.path))
+
     def _submit(self, scan: Scan, order: Order) -> Batch:
         self.check_moved()
         return intake.take_in(self.database, scan, order)
@@ -232,3 +237,7 @@ class Library:
         with suppress(IndexRefused):  # a video that the index refuses must not stop every search
             self.searcher.flush(FLUSH_BEFORE_SEARCH)
         return self.searcher.index
+
+
+def _at(hit: Hit, path: str) -> Hit:
+    return replace(hit, video=replace(hit.video, path=path))

@@ -73,7 +73,7 @@ class Searcher(Part):
             visible = {stored.id: stored.line for stored in lines.of(db, video_id) if not stored.hidden}
         kept = {name: getattr(row, name) for name in ("title", "collection", "added", "metadata", "revision")}
         timing = {name: row.summary["video"][name] for name in ("offset", "fps", "timecode")}
-        return documents.Video(row.id, self.shown(row.path), **kept, **timing), visible
+        return documents.Video(row.id, row.path, **kept, **timing), visible
 
     def waiting(self) -> int:
         """How many videos the index has yet to hear of."""
