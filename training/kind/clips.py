@@ -24,7 +24,7 @@ class Track(NamedTuple):
     name: str  # "sign", or a sort of graphics
     quads: dict[int, NDArray]  # by the number of the frame
     cut: int | None  # the frame at which the tracker saw a new shot
-    pops: tuple[bool | None, bool | None]
+    pops: tuple[bool | None, ...]
 
 
 def render(seed: int) -> tuple[bytes, list[Track]]:
@@ -35,9 +35,10 @@ def render(seed: int) -> tuple[bytes, list[Track]]:
         picture, layer = graphics.card(chance, size)
         frames, overlays = [picture.copy() for _ in range(count)], [layer]
     else:
-        shot = footage.Shot(chance, size, chance.randint(4, 12))
+        drawn = chance.maybe(0.15)
+        shot = footage.Shot(chance, size, chance.randint(0, 2) if drawn else chance.randint(3, 10), drawn)
         cut = chance.randrange(1, count) if chance.maybe(0.12) else None
-        after = footage.Shot(chance, size, 0) if cut else shot
+        after = footage.Shot(chance, size, 0, drawn) if cut else shot
         frames = [(shot if n < (cut or count) else after).frame(n / RATE) for n in range(count)]
         overlays = footage.apart([graphics.overlay(chance, size) for _ in range(chance.randint(1, 3))])
         signs = shot.signs
@@ -62,11 +63,11 @@ def _letterbox(frames: list[NDArray], bar: int) -> None:
 
 
 def _encode(chance: Chance, frames: list[NDArray]) -> bytes:
-    softness = chance.choice([0, 0, chance.scale(0.4, 1.3)])  # as when the video has been scaled up
+    softness = chance.choice([0, 0, 0, chance.scale(0.4, 1.3)])  # as when the video has been scaled up
     settings = {
         "preset": "veryfast",
-        "crf": str(chance.randint(17, 36)),
-        "g": chance.choice(["5", "10", "50"]),
+        "crf": str(chance.randint(15, 34)),
+        "g": chance.choice(["10", "25", "50"]),
     }
     file = io.BytesIO()
     with av.open(file, "w", "mp4") as container:
@@ -84,22 +85,27 @@ def _encode(chance: Chance, frames: list[NDArray]) -> bytes:
 def _follow(
     chance: Chance, layer: Layer, size: NDArray, count: int, cut: int | None, covers: list[Layer]
 ) -> Iterator[Track]:
-    """A track for each line while it is in view. The tracker errs now and then about pops and cuts."""
+    """A track for each line while it is in view. The tracker errs now and then about cuts."""
     frame = geometry.box_quad(0, 0, *size)
     for true in zip(*(layer.quads(number / RATE) for number in range(count)), strict=True):
         first = chance.randrange(count) if chance.maybe(0.2) else 0
+        last = first + chance.choice([1, 1, 2, 3]) if chance.maybe(0.1) else count
         quads = {}
-        for number, quad in enumerate(_tracked(chance, true[first:]), first):
+        for number, quad in enumerate(_tracked(chance, true[first:last]), first):
             extent = np.reshape(geometry.bounds(quad), (2, 2))
             hidden = any(footage.overlap(extent, cover.bounds(number / RATE)) for cover in covers)
             if hidden or geometry.covered(quad, frame) < (0.3 if layer.name == "ticker" else 0.9):
                 break
             quads[number] = quad
-        pops = [pop or chance.choices([None, False, True], [45, 50, 5])[0] for pop in layer.pops]
         if quads:
-            yield Track(
-                layer.name, quads, chance.randrange(count) if chance.maybe(0.02) else cut, (pops[0], pops[1])
-            )
+            seen_cut = chance.randrange(count) if chance.maybe(0.02) else cut
+            yield Track(layer.name, quads, seen_cut, _pops(chance, layer, list(quads.values())))
+
+
+def _pops(chance: Chance, layer: Layer, quads: list[NDArray]) -> tuple[bool | None, ...]:
+    """A line that the tracker loses at once seems to pop, and one that moves seems not to."""
+    odds = [25, 15, 60] if len(quads) == 1 else [82, 13, 5] if (quads[0] == quads[-1]).all() else [45, 48, 7]
+    return tuple(chance.choices([None, False, True], odds)[0] if pop is None else pop for pop in layer.pops)
 
 
 def _tracked(chance: Chance, true: tuple[NDArray, ...]) -> Iterator[NDArray]:
@@ -118,6 +124,8 @@ def _tracked(chance: Chance, true: tuple[NDArray, ...]) -> Iterator[NDArray]:
         moved = shape * geometry.length(now) / length + now.mean(axis=0)
         if abs(moved - quad).max() > slack:
             quad = moved + chance.arrays().normal(0, error, 2)
+        if chance.maybe(0.015):  # the detector has drawn the box anew
+            shape = shape * chance.gauss(1, 0.05) + chance.arrays().normal(0, 0.06 * height, 2)
         yield np.float32(quad)
 
 

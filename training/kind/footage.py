@@ -42,7 +42,7 @@ def camera_path(chance: Chance, size: NDArray) -> Path:
     return path
 
 
-def sign(chance: Chance, size: NDArray, camera: Path) -> Layer:
+def sign(chance: Chance, size: NDArray, camera: Path, studio: bool) -> Layer:
     """Lettering on a board, a wall or a thing that is carried about."""
     light, dark = (
         colour(chance, 200, 255, chance.choice([0, 0.2, 1])),
@@ -52,28 +52,36 @@ def sign(chance: Chance, size: NDArray, camera: Path) -> Layer:
     style = Style(
         ink, plate, chance.choice([1, 1, 1, 1, 0.85, 0.4]), dark if chance.maybe(0.04) else None, True
     )
-    em = chance.scale(12, 30) if chance.maybe(0.85) else chance.scale(30, 70)
-    count, widest = chance.choice([1, 1, 1, 2, 3]), round(em * chance.scale(2.5, 12))
-    layer = block(chance, count, em, style, chance.maybe(0.6), widest, chance.scale(0.15, 1.5))
-    _light(chance, layer.sprite)
-    tilt = chance.choice([0.1, 0.3, 1, 1])
+    em = chance.scale(13, 34) if chance.maybe(0.85) else chance.scale(34, 80)
+    count, widest = chance.choice([1, 1, 1, 2, 3]), round(em * chance.scale(2, 14))
+    layer = block(chance, count, em, style, chance.maybe(0.6), widest, chance.scale(0.03, 1.5))
+    _light(chance, layer.sprite, studio)
+    tilt = chance.choice([0.03, 0.1, 0.3, 1] if studio else [0.1, 0.3, 1, 1])
     pose = np.eye(3)
     pose[:2, :2] += chance.arrays().normal(0, 0.1 * tilt, (2, 2))
     pose[2, :2] = chance.arrays().normal(0, 0.1 * tilt, 2).clip(-0.3, 0.3) / layer.size
-    home = move(*size * (chance.uniform(0.1, 0.9), chance.triangular(0, 0.98, 0.3)))
+    x = (
+        chance.gauss(0.5, 0.015) if chance.maybe(0.15) else chance.uniform(0.07, 0.93)
+    )  # cameras centre things
+    home = move(*size * (x, chance.triangular(0, 0.9, 0.2) if chance.maybe(0.8) else chance.random()))
     own = wobble(chance, chance.scale(1, 12) if chance.maybe(0.15) else 0)
     layer.place = lambda t: camera(t) @ home @ move(*own(t)[:2]) @ pose @ move(*-layer.size / 2)
     return layer
 
 
-def _light(chance: Chance, sprite: NDArray) -> None:
-    """Uneven, tinted light, haze that lifts the blacks, and a lens that is not quite in focus."""
-    shading = chance.arrays().normal(1, chance.scale(0.01, 0.18), (2, 4, 1)) * chance.arrays().normal(
-        1, 0.04, 3
+def _light(chance: Chance, sprite: NDArray, studio: bool) -> None:
+    """Uneven, tinted light, haze that lifts the blacks, wear, and a lens that is not quite in focus."""
+    shading = chance.arrays().normal(
+        1, chance.scale(0.01, 0.06 if studio else 0.18), (2, 4, 1)
+    ) * chance.arrays().normal(1, 0.04, 3)
+    gain = cv2.resize(np.float32(shading), sprite.shape[1::-1]) * chance.triangular(
+        0.6 if studio else 0.25, 1.1, 0.85
     )
-    gain = cv2.resize(np.float32(shading), sprite.shape[1::-1]) * chance.triangular(0.3, 1.2, 0.9)
-    sprite[..., :3] = sprite[..., :3] * gain + sprite[..., 3:] * chance.scale(2, 40)
-    sprite[:] = cv2.GaussianBlur(sprite, None, chance.scale(0.2, 1))
+    sprite[..., :3] = sprite[..., :3] * gain + sprite[..., 3:] * chance.scale(4, 40)
+    if chance.maybe(0.3):  # cloth, netting or dirt
+        grain = cv2.blur(chance.arrays().standard_normal(sprite.shape[:2], np.float32), (3, 3))
+        sprite[..., :3] += (grain * sprite[..., 3] * chance.scale(8, 50))[..., None]
+    sprite[:] = cv2.GaussianBlur(sprite, None, chance.scale(0.1, 0.4 if studio else 1.2))
 
 
 def passer_by(chance: Chance, size: NDArray, camera: Path) -> Layer:
@@ -86,30 +94,42 @@ def passer_by(chance: Chance, size: NDArray, camera: Path) -> Layer:
 
 
 class Shot:
-    def __init__(self, chance: Chance, size: NDArray, signs: int) -> None:
+    """A `drawn` one, such as animation, has no noise."""
+
+    def __init__(self, chance: Chance, size: NDArray, signs: int, drawn: bool) -> None:
         self._size, self._chance = size, chance
+
         self._camera = camera_path(chance, size)
         photo = photos.view(chance, (size * 3 // 2).tolist(), colour=True)
         self._place = cv2.convertScaleAbs(photo, alpha=chance.choice([1, 1, 1, 0.25, 0.6, 1.5]))
-        self.signs = apart([sign(chance, size, self._camera) for _ in range(signs)])
-        self._others = [passer_by(chance, size, self._camera) for _ in range(chance.choice([0, 1, 1, 2]))]
-        self._softness, self._sharpening = chance.scale(0.3, 0.9), chance.choice([0, 0, 0.5, 1.2])
+        studio = chance.maybe(0.45)  # or a stadium: even light, and a good camera that sharpens edges
+        self.signs = apart([sign(chance, size, self._camera, studio) for _ in range(signs)])
+        others = [passer_by(chance, size, self._camera) for _ in range(chance.choice([0, 1, 1, 2]))]
+        self._layers = others + self.signs
+        self._softness = chance.scale(0.3, 0.5 if studio else 1)
+        self._sharpening = chance.uniform(0.1, 1.3) * (studio or chance.maybe(0.3))
+        self._halo, self._shimmer = chance.choice([(3, 3), (5, 5)]), chance.scale(0.01, 0.1)
         self._flicker = wobble(chance, chance.choice([0, 0.003, 0.02]))
-        # Animation has no noise at all.
+
         noise = chance.arrays().standard_normal((size[1] + 32, size[0] + 32), np.float32)
-        noise = cv2.GaussianBlur(noise, None, 0.6) * 2 * chance.scale(0.7, 6) * chance.maybe(0.88)
+        noise = cv2.GaussianBlur(noise, None, 0.6) * 2 * chance.scale(1, 6) * (not drawn)
         self._noise = cv2.cvtColor(noise, cv2.COLOR_GRAY2BGR).round().astype(np.int8)
 
     def frame(self, t: float) -> NDArray:
         matrix = self._camera(t) @ move(*-self._size / 4)
         frame = cv2.warpAffine(self._place, matrix[:2], self._size.tolist(), borderMode=cv2.BORDER_REFLECT)
-        for layer in self._others + self.signs:
+        for layer in self._layers:
             layer.draw(frame, t)
         frame = cv2.GaussianBlur(frame, (3, 3), self._softness)
         gain = 1 + self._flicker(t)[0]
-        frame = cv2.addWeighted(frame, gain + self._sharpening, cv2.blur(frame, (3, 3)), -self._sharpening, 0)
+        soft = cv2.blur(frame, self._halo)
         x, y = self._chance.randrange(32), self._chance.randrange(32)
-        return cv2.add(frame, self._noise[y : y + self._size[1], x : x + self._size[0]], dtype=cv2.CV_8U)
+        # Air, vibration and earlier encodings all make edges noisier than flat parts.
+        strength = cv2.convertScaleAbs(cv2.absdiff(frame, soft), alpha=8 * self._shimmer, beta=8)
+        noise = self._noise[y : y + self._size[1], x : x + self._size[0]]
+        noise = cv2.multiply(noise, strength, scale=1 / 8, dtype=cv2.CV_8S)
+        frame = cv2.addWeighted(frame, gain + self._sharpening, soft, -self._sharpening, 0)
+        return cv2.add(frame, noise, dtype=cv2.CV_8U)
 
 
 def apart(layers: list[Layer]) -> list[Layer]:

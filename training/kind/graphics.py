@@ -44,12 +44,13 @@ def pin(layer: Layer, size: NDArray, x: float, y: float, velocity: tuple = (0, 0
 
 
 def timed(chance: Chance, layer: Layer, pops: float, fades: float) -> Layer:
-    """It pops in and out, or fades in, or is there throughout."""
+    """It pops in and out, or fades, or is there throughout."""
     if chance.maybe(pops):
-        layer.pops = (chance.choice([True, True, None]), chance.choice([True, True, None]))
+        layer.pops = (chance.choice([True, True, True, None]), chance.choice([True, True, None]))
     elif chance.maybe(fades):
-        start, length = chance.uniform(0.3, 0.8), chance.uniform(0.3, 1.5)
-        layer.opacity = lambda t: min(1, start + t / length)
+        start, length, end = chance.uniform(0.3, 1), chance.uniform(0.3, 2.5), chance.uniform(1, 6)
+        layer.pops = (chance.choice([False, False, None]), None)
+        layer.opacity = lambda t: min(1, start + t / length, max(0.3, 1 + (end - t) / length))
     return layer
 
 
@@ -57,7 +58,7 @@ def subtitle(chance: Chance, size: NDArray) -> Layer:
     style = plated(chance) if chance.maybe(0.2) else bare(chance, 0.75)
     layer = text(chance, size, chance.choice([1, 1, 2]), style, True, (13, 48), 0.9)
     y = chance.uniform(0.8, 1) if chance.maybe(0.8) else chance.random()
-    return timed(chance, pin(layer, size, 0.5, y), 0.65, 0.4)
+    return timed(chance, pin(layer, size, 0.5, y), 0.72, 0.65)
 
 
 def lower_third(chance: Chance, size: NDArray) -> Layer:
@@ -66,8 +67,9 @@ def lower_third(chance: Chance, size: NDArray) -> Layer:
     pin(layer, size, chance.choice([chance.uniform(0, 0.4), chance.random()]), chance.uniform(0.7, 0.98))
     if chance.maybe(0.15):  # it is still sliding in
         rest, lead = layer.place, chance.uniform(-60, 60)
+        layer.pops = (False, None)
         layer.place = lambda t: move(lead * max(0, 1 - 2 * t) ** 2, 0) @ rest(t)
-    return timed(chance, layer, 0.25, 0.4)
+    return timed(chance, layer, 0.3, 0.55)
 
 
 def logo(chance: Chance, size: NDArray) -> Layer:
@@ -75,7 +77,7 @@ def logo(chance: Chance, size: NDArray) -> Layer:
     style = plated(chance) if chance.maybe(0.35) else bare(chance, 0.4)
     layer = text(chance, size, chance.choice([1, 1, 2]), style, False, (10, 40), chance.uniform(0.1, 0.35))
     x, y = (abs(chance.choice([0, 1, far]) - chance.uniform(0, 0.12)) for far in (1, 0))
-    drift = chance.arrays().normal(0, 15, 2) * chance.maybe(0.05)
+    drift = chance.arrays().normal(0, 15, 2) * chance.maybe(0.03)
     pin(layer, size, chance.random() if chance.maybe(0.15) else x, y, tuple(drift))
     if chance.maybe(0.1):
         level, slant = layer.place, turn(layer.size / 2, chance.gauss(0, 12), 1)
@@ -88,10 +90,12 @@ def logo(chance: Chance, size: NDArray) -> Layer:
 def title(chance: Chance, size: NDArray, style: Style | None = None) -> Layer:
     layer = text(chance, size, chance.randint(1, 3), style or bare(chance, 0.4), True, (14, 80), 0.8)
     pin(layer, size, 0.5 if chance.maybe(0.7) else chance.random(), chance.uniform(0.1, 0.9))
+    if chance.maybe(0.25):  # it glows
+        layer.sprite = cv2.GaussianBlur(layer.sprite, None, chance.scale(0.5, 1.6))
     if chance.maybe(0.12):
         still, rate = layer.place, chance.gauss(0, 0.05)
         layer.place = lambda t: still(t) @ turn(layer.size / 2, 0, np.exp(rate * t))
-    return timed(chance, layer, 0.35, 0.6)
+    return timed(chance, layer, 0.3, 0.8)
 
 
 def ticker(chance: Chance, size: NDArray) -> Layer:
@@ -133,6 +137,8 @@ def card(chance: Chance, size: NDArray) -> tuple[NDArray, Layer]:
         if is_light
         else chance.choice([bright(chance), colour(chance, 140, 220, vivid)])
     )
+    if chance.maybe(0.2):
+        picture = cv2.addWeighted(picture, 0.7, photos.view(chance, size.tolist(), colour=True), 0.3, 0)
     make = chance.choice([page, page, page, title, title, roll])
     layer = make(chance, size, style)
     layer.name = f"{make.__name__} on a card"
@@ -151,7 +157,7 @@ def card(chance: Chance, size: NDArray) -> tuple[NDArray, Layer]:
 
 
 def overlay(chance: Chance, size: NDArray) -> Layer:
-    make = chance.choices([subtitle, lower_third, logo, title, ticker, roll], [30, 18, 30, 10, 8, 2])[0]
+    make = chance.choices([subtitle, lower_third, logo, title, ticker, roll], [28, 18, 28, 16, 8, 2])[0]
     layer = make(chance, size)
     layer.name = make.__name__
     return layer

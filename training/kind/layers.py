@@ -71,8 +71,8 @@ def block(
     chance: Chance, count: int, em: float, style: Style, centred: bool, widest: int, pad: float
 ) -> Layer:
     """`count` lines, cut off at `widest` pixels, with `pad` ems around them."""
-    stretch, pitch = chance.scale(0.8, 1.15), chance.uniform(1.3, 1.9) * em
-    masks = [line.scaled(em, stretch).mask[: int(1.3 * em), :widest] for line in passage(chance, count)]
+    stretch, pitch = chance.scale(0.8, 1.15), chance.uniform(1.1, 1.8) * em
+    masks = [line.scaled(em, stretch).mask[: int(1.1 * em), :widest] for line in passage(chance, count)]
     margin, width = round(pad * em) + 3, max(mask.shape[1] for mask in masks)
     ink = np.zeros(
         (round(pitch * (len(masks) - 1)) + len(masks[-1]) + 2 * margin + 2, width + 2 * margin), "f"
@@ -82,6 +82,8 @@ def block(
         x, y = margin + (width - mask.shape[1]) // 2 * centred, margin + round(row * pitch)
         ink[y : y + len(mask), x : x + mask.shape[1]] = mask[: len(ink) - y] / 255
         lines.append(box_quad(x, y, x + mask.shape[1], y + len(mask)))
+    if chance.maybe(0.6):  # lettering that is meant to be read from afar is bold
+        ink = np.minimum(1, cv2.blur(ink, (2, 2)) * 2) if em > 20 else np.minimum(1, ink * 1.5)
     return Layer(_painted(chance, ink, em, style), lines)
 
 

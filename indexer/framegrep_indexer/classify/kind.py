@@ -32,7 +32,7 @@ class Evidence:
         """Note where the line is, about five times a second. `cut`: the shot changed since the last call."""
         if self._calls == 0:
             self._first = self._last = Glimpse(grey, quad)
-            self._setting = _setting(self._first, grey, quad)
+            self._setting = _setting(self._first, quad)
         elif self._calls in LOOK_AT:
             self._changes.append(self._last.change_to(grey, quad))
             self._last = Glimpse(grey, quad)
@@ -45,18 +45,28 @@ class Evidence:
         return "scene" if odds > CLEARLY_SCENE else "graphics"
 
     def measures(self, crop: Picture, popped_in: bool | None, popped_out: bool | None) -> Measures:
-        measures = self._setting | looks(crop) | self._movement()
+        measures = self._setting | looks(crop) | self._place() | self._movement()
         return measures | {
             "sharper_than_frame": measures["steepest"] / (measures["frame_edges"] + 8),
             "brighter_than_frame": measures["light"] - measures["frame_light"],
             "cuts": self._cuts,
             "pops": bool(popped_in) + bool(popped_out),
+            "eased_in": popped_in is False,
+        }
+
+    def _place(self) -> Measures:
+        """Overlays keep to the middle, the bottom and the corners; a sign only passes through them."""
+        x0, y0, x1, y1 = np.transpose([self._first.place, self._last.place])
+        return {
+            "off_centre": abs(x0 + x1 - 1).max(),
+            "depth": (y0 + y1).min() / 2,
+            "from_corner": max(np.minimum(x0, 1 - x1).max(), np.minimum(y0, 1 - y1).max()),
         }
 
     def _movement(self) -> Measures:
         if not self._changes:
             return {}
-        shifts, growth, fade, carried, in_line, around, in_frame, differences = zip(
+        shifts, growth, fade, carried, frame_carried, in_line, around, in_frame, differences = zip(
             *self._changes, strict=True
         )
         travel = np.abs(np.cumsum(shifts, axis=0)).max(axis=0)
@@ -66,10 +76,12 @@ class Evidence:
         return {
             "travel": travel.max(),
             "wander": travel.min(),  # tickers, credits and scrolling pages keep to one axis
+            "bend": travel.min() / (travel.max() + 1),
             "pace": np.sort(np.abs(shifts).max(axis=1))[(len(shifts) - 1) // 2],
             "growth": abs(sum(growth)),
             "fade": max(map(abs, fade)),
             "carried": sum(carried) / len(carried),
+            "frame_carried": sum(frame_carried) / len(carried),
             "stiller_cells": still[LINE].mean() - still.mean(),
             "line_change": line,
             "frame_change": frame,
@@ -78,16 +90,12 @@ class Evidence:
         }
 
 
-def _setting(glimpse: Glimpse, grey: Picture, quad: Quad) -> Measures:
-    """Where the line is, and whether the frame looks drawn, as slides and title cards do."""
-    x0, y0, x1, y1 = np.clip(quad / grey.shape[::-1], 0, 1)[[0, 2]].ravel().tolist()
+def _setting(glimpse: Glimpse, quad: Quad) -> Measures:
+    """The line's shape, and whether the frame looks drawn, as slides and title cards do."""
     return {
         "height": geometry.height(quad),
         "length": geometry.length(quad) / geometry.height(quad),
         "slant": geometry.slant(quad),
-        "off_centre": abs(x0 + x1 - 1),
-        "depth": (y0 + y1) / 2,
-        "cornered": max(min(x0, 1 - x1), min(y0, 1 - y1)),
         "flat_frame": np.bincount(glimpse.grid.ravel()).max() / glimpse.grid.size,
         "frame_light": extremes(glimpse.grid)[1],
         "frame_edges": extremes(glimpse.grid_edges)[1],

@@ -15,14 +15,16 @@ from framegrep_indexer.protocols import Picture, Quad
 HEIGHT = 24  # of the line in a patch, which shows up to six heights of it and two more on every side
 MARGIN = 2 * HEIGHT
 LINE = np.s_[MARGIN:-MARGIN, MARGIN:-MARGIN]
+SAMPLING = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
 GRID = 2000  # points at which the whole frame is sampled
 
 
 class Change(NamedTuple):
     shift: NDArray[Any]  # of the line, in pixels: x and y
     growth: float  # log of its scale
-    fade: float  # log of its contrast
+    fade: float  # log of its contrast, if it stood still
     carried: float  # -1 to 1: its surroundings stayed behind, or went with it
+    frame_carried: float  # the same for the whole frame
     in_line: float  # how much its own edges changed, where they were
     around: float  # the same for the edges around it
     in_frame: float  # and for those of the whole frame
@@ -34,17 +36,18 @@ class Glimpse:
 
     def __init__(self, grey: Picture, quad: Quad) -> None:
         self._quad = quad.copy()
+        self.place = geometry.bounds(np.clip(quad / grey.shape[::-1], 0, 1))  # in fractions of the frame
         self._stretch = _stretch_in_view(quad, grey)
         self.patch = self._cut(grey, quad)
         self._step = max(2, math.isqrt(grey.size // GRID))
         self.grid = self._sample(grey)
-        self.grid_edges = cv2.absdiff(self.grid, grey[1 :: self._step, 1 :: self._step])
+        self.grid_edges = cv2.absdiff(self.grid, self._sample(grey, (1, 1)))
 
     def change_to(self, grey: Picture, quad: Quad) -> Change:
         stayed = self._cut(grey, self._quad)
         followed = stayed if np.array_equal(quad, self._quad) else self._cut(grey, quad)
         before = self.patch[LINE]
-        if cv2.norm(before, stayed[LINE]) <= cv2.norm(before, followed[LINE]):
+        if 0.85 * cv2.norm(before, stayed[LINE]) <= cv2.norm(before, followed[LINE]):
             followed, quad = stayed, self._quad  # the box was drawn anew, but the line has not moved
         slip, fade = _register(before, followed[LINE])
         middle = (self._stretch[0] + self._stretch[1]) / 2
@@ -53,19 +56,25 @@ class Glimpse:
         edges = cv2.morphologyEx(self.patch, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
         in_line = _change_on_edges(difference[LINE], edges[LINE])
         edges[LINE] = 0
+        shift = end - start + slip @ geometry.axes(quad) * geometry.height(quad) / HEIGHT
+        grid_difference = cv2.absdiff(self.grid, self._sample(grey))
+        moved = followed is not stayed
         return Change(
-            end - start + slip @ geometry.axes(quad) * geometry.height(quad) / HEIGHT,
+            shift,
             math.log(geometry.height(quad) / geometry.height(self._quad)),
-            fade,
-            0.0 if followed is stayed else _vote(difference, cv2.absdiff(self.patch, followed)),
+            0.0 if moved else fade,
+            _vote(_cells(difference), _cells(cv2.absdiff(self.patch, followed))) if moved else 0.0,
+            _vote(grid_difference, cv2.absdiff(self.grid, self._sample(grey, shift))) if moved else 0.0,
             in_line,
             _change_on_edges(difference[::2, ::2], edges[::2, ::2]),
-            _change_on_edges(cv2.absdiff(self.grid, self._sample(grey)), self.grid_edges),
+            _change_on_edges(grid_difference, self.grid_edges),
             difference,
         )
 
-    def _sample(self, grey: Picture) -> Picture:
-        return grey[: -1 : self._step, : -1 : self._step].copy()
+    def _sample(self, grey: Picture, shift: Any = (0, 0)) -> Picture:
+        matrix = np.array([[self._step, 0, shift[0]], [0, self._step, shift[1]]], float)
+        size = (max(1, grey.shape[1] // self._step), max(1, len(grey) // self._step))
+        return cv2.warpAffine(grey, matrix, size, None, SAMPLING, cv2.BORDER_REPLICATE)
 
     def _cut(self, grey: Picture, quad: Quad) -> Picture:
         """Sampled at points rather than averaged, which is quicker and keeps the noise."""
@@ -73,8 +82,9 @@ class Glimpse:
         steps = geometry.axes(quad).T * geometry.height(quad) / HEIGHT
         origin = quad[0] + steps @ (start * HEIGHT - MARGIN, -MARGIN)
         size = (round((end - start) * HEIGHT) + 2 * MARGIN, HEIGHT + 2 * MARGIN)
-        flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        return cv2.warpAffine(grey, np.column_stack([steps, origin]), size, None, flags, cv2.BORDER_REPLICATE)
+        return cv2.warpAffine(
+            grey, np.column_stack([steps, origin]), size, None, SAMPLING, cv2.BORDER_REPLICATE
+        )
 
 
 def _stretch_in_view(quad: Quad, grey: Picture) -> tuple[float, float]:
@@ -98,19 +108,21 @@ def _register(before: Picture, after: Picture) -> tuple[NDArray[Any], float]:
 
 
 def _change_on_edges(difference: Picture, edges: Picture) -> float:
-    """Over the strongest tenth of the edges. Roots, so that one passer-by counts for less than noise on all."""
-    cut = np.partition(edges, edges.size * 9 // 10, axis=None)[edges.size * 9 // 10]
-    return float(
-        np.sqrt(difference[edges >= max(cut, 1)], dtype=np.float32).sum()
-        / max(1, (edges >= max(cut, 1)).sum())
-    )
+    """The typical root of the difference on the strongest tenth of the edges, passers-by left out."""
+    rank = edges.size * 9 // 10
+    strong = edges >= max(1, np.partition(edges, rank, axis=None)[rank])
+    changes = np.sort(difference[strong])
+    quiet = changes[: len(changes) * 3 // 4]
+    return float(np.sqrt(quiet, dtype=np.float32).sum()) / max(1, len(quiet))
+
+
+def _cells(difference: Picture) -> Picture:
+    """The means of the cells above and below the line."""
+    cells = cv2.resize(difference, None, fx=1 / CELL, fy=1 / CELL, interpolation=cv2.INTER_AREA)
+    return np.vstack([cells[: MARGIN // CELL - 1], cells[1 - MARGIN // CELL :]])
 
 
 def _vote(if_left: Picture, if_carried: Picture) -> float:
-    """Cells above and below the line vote for the motion that explains them better."""
-    size = (if_left.shape[1] // CELL, if_left.shape[0] // CELL)
-    left, carried = (
-        cv2.resize(d, size, interpolation=cv2.INTER_AREA).astype(np.float32) for d in (if_left, if_carried)
-    )
-    votes = (left - carried) / (left + carried + 4)
-    return float(votes[: MARGIN // CELL - 1].mean() + votes[1 - MARGIN // CELL :].mean()) / 2
+    """Each place votes for the motion that leaves the smaller difference there."""
+    left, carried = if_left.astype(np.float32), if_carried.astype(np.float32)
+    return float(((left - carried) / (left + carried + 4)).mean())
