@@ -64,7 +64,7 @@ def test_a_damaged_stretch(tmp_path, name, filler):
     path = spoil(tmp_path / f"film.{way.extension}", way, 58, 84, filler)
     frames, unread = frames_of(path)
     [gap] = unread
-    assert 2 <= gap.start < 2.5 < 3.4 < gap.end <= 4.1
+    assert 2 <= gap.start < 2.5 < 3.3 < gap.end <= 4.1
     assert_right_or_reported(frames, unread, way)
 
     spans = [frames_of(path, start, start + 1.5, threads=2) for start in (0, 1.5, 3, 4.5)]

@@ -58,8 +58,8 @@ class Exporter:
     def _has_room(self, video: str) -> bool:
         """Look before reading, where the name is known by then: reading can take hours."""
         try:
-            if self.sidecars and "://" in video:
-                raise FramegrepError(f"{video}: a sidecar needs a video on disk; use -o DIR")
+            if self.sidecars and not Path(video).is_file():
+                raise FramegrepError(f"{video}: no such file on disk, so there is nowhere for a sidecar")
             if not (self.sidecars or self.per_language):
                 files.check_ours(self._path(video, None, ""))
         except (FramegrepError, OSError) as error:

@@ -91,7 +91,7 @@ def ticks_of(packet: av.Packet, stream: VideoStream) -> int:
 
 
 def _lost_its_index(container: InputContainer, stream: VideoStream) -> bool:
-    """In an MXF file whose end is missing, FFmpeg seeks by bit rate and mislabels the frames that it finds."""
+    """In an MXF file whose end is missing, FFmpeg seeks by bit rate and mislabels what it finds."""
     if format_of(container) != "mxf":
         return False
     first = next(demux(container, stream), None)

@@ -10,6 +10,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationEr
 from pydantic.alias_generators import to_camel
 
 from framegrep.formats.readers.text import read_text
+from framegrep_indexer.classify.roles import with_roles
+from framegrep_indexer.order import in_reading_order
 from framegrep_search.errors import FramegrepError
 from framegrep_search.language import language_of
 from framegrep_search.records import NO_BOX, Box, Corner, Line, Transcript, VideoInfo, Waypoint
@@ -95,11 +97,11 @@ def read_results(path: Path) -> list[Result]:
 
 
 def transcript_of(result: Result, video: VideoInfo) -> Transcript:
-    """Google does not tell graphics from scene text, so every line is graphics with the role `other`."""
+    """Google does not tell graphics from scene text, so every line counts as graphics."""
     if not result.text_annotations:
         reason = result.error.message or "was TEXT_DETECTION among the features asked for?"
         raise FramegrepError(f"{video.path}: its results hold no text annotations: {reason}")
-    lines = sorted(_lines(result, video), key=lambda line: (line.start, line.box[1], line.box[0]))
+    lines = in_reading_order(with_roles(list(_lines(result, video)), video))
     return Transcript(video, lines, made_by={"imported": "Google Video Intelligence"})
 
 
@@ -111,7 +113,7 @@ def _lines(result: Result, video: VideoInfo) -> Iterator[Line]:
             start = _time(shown.segment.start_time_offset, video)
             end = max(start, _time(shown.segment.end_time_offset + frame, video))
             shape = _shape(shown.frames, video)
-            yield Line(text, start, end, "graphics", "other", language_of(text), shown.confidence, *shape)
+            yield Line(text, start, end, "graphics", None, language_of(text), shown.confidence, *shape)
 
 
 def _shape(frames: list[_Frame], video: VideoInfo) -> tuple[Box, tuple[Corner, ...], tuple[Waypoint, ...]]:

@@ -11,6 +11,7 @@ from framegrep_search.errors import FramegrepError
 from framegrep_search.records import Line, VideoInfo
 
 DEMUXERS = {"srt": "srt", "vtt": "webvtt", "ass": "ass", "ssa": "ass", "smi": "sami", "sami": "sami"}
+SIGNS = {"WEBVTT": "vtt", "[Script Info]": "ass"}  # people rename these to .srt
 
 
 def sidecars_by_video(videos: Iterable[str], names: Iterable[str]) -> dict[str, list[str]]:
@@ -42,7 +43,7 @@ def sidecar_lines(path: Path, video: VideoInfo) -> list[Line]:
     text = read_text(path).strip()
     if not text or files.mark_of(path):
         return []
-    kind = path.suffix[1:].lower()
+    kind = next((kind for sign, kind in SIGNS.items() if text.startswith(sign)), path.suffix[1:].lower())
     try:
         with av.open(io.BytesIO(f"{text}\n".encode()), "r", DEMUXERS[kind]) as container:
             lines = subtitle_lines(container, video.offset, "sidecar")
