@@ -131,10 +131,11 @@ def report(
 
 
 def search_command(settings: Settings, query: str) -> None:
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("FRAMEGREP_")}
-    environment |= {
+    unset = ("FRAMEGREP_", "PYTHONDONTWRITEBYTECODE")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(unset)} | {
         "FRAMEGREP_LIBRARY": str(settings.folder),
         "FRAMEGREP_ELASTICSEARCH": settings.elasticsearch,
+        "PYTHONPYCACHEPREFIX": str(settings.folder / "bytecode"),  # compiled, as pip leaves an install
     }
     command = [sys.executable, "-m", "framegrep", "search", "--", query]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
@@ -162,6 +163,7 @@ def measure(library: Library, archive: Archive, count: int, clock: Callable[[], 
         report(name, library.search, [make() for _ in range(count)], clock)
     for name, search in ways_to_search(library, archive).items():
         report(f"all kinds, {name}", search, mixed[:count], clock)
+    search_command(library.settings, "渡輪碼頭 warmup")
     report("the whole command", partial(search_command, library.settings), mixed[:21], clock)
 
 

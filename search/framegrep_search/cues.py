@@ -45,7 +45,8 @@ def _still_fresh(line: Line, t: float) -> bool:
 def _belong_together(earlier: Line, later: Line) -> bool:
     if (earlier.kind, earlier.source) != (later.kind, later.source):
         return False
-    if earlier.role != later.role or earlier.role in ("ticker", "clock"):
+    roles = {earlier.role, later.role}  # these may differ: one line of two is easily given the wrong one
+    if roles & {"ticker", "clock"} or ("logo" in roles and len(roles) > 1):
         return False
     if NO_BOX in (earlier.box, later.box):
         return (earlier.start, earlier.end, earlier.box) == (later.start, later.end, later.box)

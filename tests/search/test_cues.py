@@ -36,6 +36,10 @@ def test_lines_apart_in_place_size_time_or_kind_are_two_cues(other):
     assert grouped(line("a", TOP), other) == ["a", "b"]
 
 
+def test_a_doubtful_role_does_not_split_a_cue():
+    assert grouped(line("a", TOP, role="other"), line("b", BOTTOM)) == ["a b"]
+
+
 def test_a_row_is_read_in_the_direction_of_its_script():
     pieces = [("left", (100, 602, 250, 637)), ("right", (330, 600, 500, 635)), ("below", BOTTOM)]
     assert grouped(*(line(*piece) for piece in pieces)) == ["left right below"]
