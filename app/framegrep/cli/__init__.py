@@ -16,6 +16,7 @@ from framegrep.cli.jobs import jobs, worker
 from framegrep.cli.manage import doctor, reindex, remove, videos
 from framegrep.cli.options import LibraryFolder
 from framegrep.cli.search import search
+from framegrep.cli.serve import serve, token
 from framegrep.cli.terminal import TROUBLE, say, show_warnings
 from framegrep.cli.upkeep import backup, restore, watch
 from framegrep_search.errors import FramegrepError
@@ -28,6 +29,8 @@ COMMANDS: list[Callable[..., None]] = [
     export,
     import_file,
     watch,
+    serve,
+    token,
     videos,
     jobs,
     remove,
