@@ -14,6 +14,7 @@ from framegrep_indexer.presets import Effort
 from framegrep_indexer.protocols import Detector, Picture
 from framegrep_indexer.video import Frame
 
+FIRST = 0.1  # seconds before the first probe, which needs a few frames to tell what moves
 CHANGE = 14  # grey levels; less is noise
 CUT = 0.55  # two shots' thumbnails correlate less than this
 
@@ -66,14 +67,18 @@ def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Genera
 
 
 def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
-    """The first frame and the last always end a group."""
+    """No stretch longer than the interval goes unprobed. The first group is short; damage ends one."""
     group: list[Frame] = []
-    due = -math.inf
+    due = None
     for frame in frames:
-        group.append(frame)
-        if frame.t >= due:
+        if group and frame.t > group[-1].end:
             yield group
-            group, due = [], frame.t + interval
+            group, due = [], None
+        group.append(frame)
+        due = frame.t + FIRST if due is None else due
+        if frame.end > due:
+            yield group
+            group, due = [], frame.end + interval
     if group:
         yield group
 

@@ -8,6 +8,8 @@ from framegrep_indexer import geometry
 from framegrep_search.records import Line, Waypoint
 
 SIGN_LOST = 2.0  # seconds for which a sign may be hidden or blurred and still be one line
+GLIMPSE = 0.09  # seconds
+LASTING = 8.0  # seconds; longer than a cue, so a logo that the picture behind can hide for a moment
 FLEETING = 0.15  # seconds; too brief for a cue, so a glimpse of one as it fades or slides
 TOUCHING = 0.002  # seconds
 
@@ -23,7 +25,13 @@ def tidy(lines: list[Line], start: float, end: float) -> list[Line]:
             kept.append(line)
         else:
             kept[match] = fuse(kept[match], line)
-    return [_rounded(line, start, end) for line in kept if min(line.end, end) > max(line.start, start)]
+    return [_rounded(line, start, end) for line in kept if _counts(line, start, end)]
+
+
+def _counts(line: Line, start: float, end: float) -> bool:
+    """A glimpse is a scrap of something passing, unless the stretch's own ends cut it short."""
+    seen = min(line.end, end) - max(line.start, start)
+    return seen >= GLIMPSE or (seen > 0 and (line.start <= start or line.end >= end))
 
 
 def fuse(earlier: Line, later: Line) -> Line:
@@ -57,9 +65,14 @@ def _is_one_line(earlier: Line, later: Line) -> bool:
             and fuzz.partial_ratio(ours, theirs) >= 70
         )
     if "scene" not in (earlier.kind, later.kind) and not (earlier.path or later.path):
-        fleeting = min(earlier.end - earlier.start, later.end - later.start) < FLEETING
+        shorter, longer = sorted(line.end - line.start for line in (earlier, later))
+        fleeting = shorter < FLEETING
         alike = ours == theirs or (fleeting and fuzz.partial_ratio(ours, theirs) >= 70)
-        return gap < (0.1 if fleeting else TOUCHING) and alike and geometry.shared(a, b) > 0.7
+        return (
+            gap < (SIGN_LOST if longer > LASTING else 0.1 if fleeting else TOUCHING)
+            and alike
+            and geometry.shared(a, b) > 0.7
+        )
     reach = (1 + 3 * gap) * max(a[3] - a[1], b[3] - b[1]) if earlier.path or later.path else 0
     near = geometry.shared((a[0] - reach, a[1] - reach, a[2] + reach, a[3] + reach), b) > 0.3
     alike = fuzz.ratio(ours, theirs) >= 70 or (

@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from framegrep_indexer.protocols import Reader
+from framegrep_indexer.read.spelling import LEAST_BULK
 from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
 from framegrep_search.records import Line
@@ -19,6 +20,7 @@ class Wording:
         self._second = second
         self._waiting: list[Draft] = []
         self._lines: list[Line] = []
+        self._slight: list[Line] = []  # read well, but too short to believe alone
         self.notes: list[str] = []
 
     def feed(self, draft: Draft) -> None:
@@ -26,12 +28,20 @@ class Wording:
             self._waiting.append(draft)
         elif _is_credible(draft):
             self._lines.append(draft.line)
+        elif draft.line.confidence >= 0.85:
+            self._slight.append(draft.line)
         if len(self._waiting) >= BATCH:
             self._read_again()
 
     def flush(self) -> list[Line]:
         self._read_again()
-        return [replace(line, language=language_of(line.text)) for line in self._lines]
+        cues = [line for line in self._lines if line.kind == "graphics" and not line.path]
+        brief = [
+            replace(line, kind="graphics")
+            for line in self._slight
+            if any(_follows(line, cue) for cue in cues)
+        ]
+        return [replace(line, language=language_of(line.text)) for line in self._lines + brief]
 
     def _read_again(self) -> None:
         if self._second and self._waiting:
@@ -42,10 +52,21 @@ class Wording:
         self._waiting = []
 
 
+def _follows(line: Line, cue: Line) -> bool:
+    """Whether the line takes the place that a cue has just left, or is about to take."""
+    (left, top, right, bottom), (x0, y0, x1, y1) = line.box, cue.box
+    near = 0.3 * (y1 - y0)
+    aligned = min(abs(left + right - x0 - x1) / 2, abs(left - x0)) < 2 * near
+    apart = max(cue.start - line.end, line.start - cue.end)
+    return (
+        -0.01 < apart < 10 and aligned and abs(top - y0) < near and abs(bottom - y1) < near and not line.path
+    )
+
+
 def _is_credible(draft: Draft) -> bool:
     """Poles, windows and fences read as a letter or two, or as a row of like strokes."""
     letters = draft.spelling.letters[0]
-    if len(letters) >= 3 and not STROKES.fullmatch(letters):
+    if draft.spelling.bulk >= LEAST_BULK and not STROKES.fullmatch(letters):
         return draft.line.confidence >= 0.75
     plain = draft.line.kind == "graphics" or not STROKES.fullmatch(letters)
     return draft.vouched and plain and draft.line.confidence >= 0.9

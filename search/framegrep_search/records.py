@@ -59,7 +59,7 @@ class Line:
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        shapes = {
+        shapes: dict[str, Any] = {
             "box": tuple(data.get("box", NO_BOX)),
             "quad": tuple(tuple(corner) for corner in data.get("quad", ())),
             "path": tuple(Waypoint(point["t"], tuple(point["box"])) for point in data.get("path", ())),

@@ -18,11 +18,10 @@ from framegrep_indexer.read.spelling import Spelling
 
 HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
-WIDTHS = (64, 128, 192, 256, 352, 480, 640, 864, 1152)
-SQUEEZE = 0.8  # a line is narrowed as far as this to fit a width
-NEARLY = 2.0  # by which a space's logit may fall short of the best
+WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440)
+NEARLY = 4.0  # by which a space's logit may fall short of the best
 HAN = re.compile("[\u3400-\u9fff]+")
-LONGEST = 30  # heights; longer lines are read in pieces
+LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
 
@@ -36,10 +35,12 @@ class NeuralReader:
     def read(self, crops: Sequence[Crop]) -> list[Reading]:
         return [Reading(s.text, s.confidence) for s in self.spell([crop.picture for crop in crops])]
 
-    def spell(self, pictures: Sequence[Picture]) -> list[Spelling]:
+    def spell(self, pictures: Sequence[Picture], careful: bool = False) -> list[Spelling]:
+        """A careful reading stretches the line, which helps with narrow letters and spaces."""
         cuts = [_cut(picture) for picture in pictures]
         pieces = [picture[:, a:b] for picture, cut in zip(pictures, cuts, strict=True) for a, b in cut]
-        spelt = iter(self._network.map([_fitted(piece) for piece in pieces], self._decode))
+        stretch = 1.15 if careful else 0.9
+        spelt = iter(self._network.map([_fitted(piece, stretch) for piece in pieces], self._decode))
         return [
             _joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture)))
             for picture, cut in zip(pictures, cuts, strict=True)
@@ -55,13 +56,27 @@ class NeuralReader:
         """Places are in shares of the width."""
         logits = output[0]
         best = logits.argmax(axis=1)
+        rivals = _rivals(logits, best)
         edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1))
         runs = [(a, b) for a, b in pairwise(edges.tolist()) if best[a]]
-        scores = [_probability(logits[a + logits[a:b, best[a]].argmax()]) for a, b in runs]
+        # A character is as sure as its best step, and as the blanks after it, where one may have been missed.
+        ends = [a for a, _ in runs[1:]] + [len(best)] * bool(runs)
+        scores = [1 - max([min(rivals[a:b]), *rivals[b:end]]) for (a, b), end in zip(runs, ends, strict=True)]
         text = "".join(self._alphabet[best[a]][0] for a, _ in runs)
         spelling = Spelling(text, np.array(scores), np.array([(a + b) / 2 / len(best) for a, b in runs]))
         spacious = logits[:, -1] > logits[np.arange(len(best)), best] - NEARLY
         return _spaced(spelling, [spacious[a:b].any() for (_, a), (b, _) in pairwise(runs)])
+
+
+def _rivals(logits: NDArray[Any], best: NDArray[Any]) -> list[float]:
+    """At each step, the probability of anything else that would change the letters."""
+    top = logits[np.arange(len(best)), best]
+    steps, classes = np.divmod(np.flatnonzero(logits > (top - 8)[:, None]), logits.shape[1])
+    odds = np.exp(logits[steps, classes] - top[steps])
+    around = np.r_[0, best, 0]
+    spilt = (best[steps] == 0) & ((classes == around[steps]) | (classes == around[steps + 2]))
+    harmless = (classes == best[steps]) | spilt | (classes == logits.shape[1] - 1)
+    return (np.bincount(steps, odds * ~harmless) / np.bincount(steps, odds)).tolist()
 
 
 def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
@@ -80,14 +95,9 @@ def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
     return spelling
 
 
-def _probability(logits: NDArray[Any]) -> float:
-    top = logits.max()
-    return float(1 / np.exp(logits[logits > top - 12] - top).sum())
-
-
-def _fitted(picture: Picture) -> NDArray[Any]:
-    natural = picture.shape[1] * HEIGHT / picture.shape[0]
-    width = next((width for width in WIDTHS if width >= SQUEEZE * natural), WIDTHS[-1])
+def _fitted(picture: Picture, stretch: float) -> NDArray[Any]:
+    least = stretch * picture.shape[1] * HEIGHT / picture.shape[0]
+    width = next((width for width in WIDTHS if width >= least), WIDTHS[-1])
     return geometry.resize(picture, (width, HEIGHT))[None]
 
 

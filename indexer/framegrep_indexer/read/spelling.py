@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from rapidfuzz import fuzz
 from rapidfuzz.distance import Levenshtein
 
+LEAST_BULK = 3  # a texture can be read, with confidence, as less
 SURE = 0.8  # a character read with less may well be another
 
 
@@ -47,7 +48,12 @@ class Spelling:
     @property
     def certain(self) -> bool:
         """There is nothing to gain by reading again."""
-        return self.confidence >= 0.95 and min(self.letters[1]) >= 0.7
+        return self.confidence >= 0.97 and min(self.letters[1]) >= 0.88
+
+    @property
+    def bulk(self) -> int:
+        """How much text it is. A Han character says as much as two letters."""
+        return sum(1 + (char > "\u2e80") for char in self.letters[0])
 
     @property
     def merit(self) -> float:

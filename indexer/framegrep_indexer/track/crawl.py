@@ -4,12 +4,15 @@ import numpy as np
 
 from framegrep_indexer import geometry
 from framegrep_indexer.protocols import Quad
+from framegrep_indexer.track import motion
+from framegrep_indexer.track.look import Change
 from framegrep_indexer.track.tape import Tape
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
 SLOWEST = 0.5  # heights a second
 DRIFT = 0.12  # heights up or down, in one step
+TAIL = 3.0  # heights
 REACH = 2.0  # heights; the next piece of a row belongs to the tape if it is this near
 
 
@@ -21,17 +24,31 @@ def is_crawl(before: Quad, after: Quad, seconds: float) -> bool:
     )
 
 
-def feed_tapes(frame: Frame, tracks: list[Track], hints: list[Quad]) -> list[Quad]:
+def pursue(track: Track, tape: Tape, frames: list[Frame]) -> tuple[Quad | None, Change]:
+    """Where a tape's visible part has crawled to. Its last few letters are too few to find, so they coast out."""
+    expected = track.expected(frames[-1].t)
+    quad, change = motion.search(track.look, frames[-1].grey, expected, motion.REACH)
+    if change.alike and is_crawl(track.quad, quad, frames[-1].t - frames[0].t):
+        return track.quad + np.array([(quad - track.quad)[:, 0].mean(), 0], np.float32), change
+    x0, _, x1, _ = geometry.bounds(expected)
+    left = x1 - tape.window[0] if track.velocity[0, 0] < 0 else tape.window[1] - x0
+    return expected if 0 < left < TAIL * tape.height else None, change
+
+
+def feed_tapes(frame: Frame, tracks: list[Track], lost: list[Track], hints: list[Quad]) -> list[Quad]:
     """Gives each crawling line the hints in its row, and returns the rest."""
     for track in tracks:
         if not (track.tape or _may_start(track, frame.t)):
             continue
-        row = _row(track, hints)
+        others = [
+            other for other in tracks + lost if other is not track and other.legible and not other.moving
+        ]
+        row = [hint for hint in _row(track, hints) if not any(other.explains(hint) for other in others)]
         if not track.tape and all(track.explains(hint) for hint in row):
             continue
         track.tape = track.tape or _start(track, frame.t)
         hints = [hint for hint in hints if not any(hint is taken for taken in row)]
-        x0, x1 = _extent(track, row, tracks)
+        x0, x1 = _extent(track, row, tracks + [other for other in lost if not other.moving])
         x0, x1 = max(0.0, x0), min(frame.size[0], x1)
         if x1 - x0 > track.tape.height:
             track.tape.extend(frame, x0, x1)

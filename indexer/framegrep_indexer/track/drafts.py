@@ -17,6 +17,7 @@ from framegrep_indexer.track.track import Track
 from framegrep_search.records import Box, Kind, Line, VideoInfo, Waypoint
 
 GAP = 3.3  # steps from one character to the next at which a line ends: two characters' room, and a little
+TICKER_GAP = 2.5
 LEAST_GAP = 1.4  # heights
 SEPARATOR = re.compile(r"[•●◆◇■□▪★☆►▶|丨｜]+|(?<= )[·*+/]+(?= )")
 STILL = 0.3  # heights; a line that strays less has no path
@@ -41,7 +42,7 @@ class Drafter:
 
     def _followed(self, track: Track, kind: Kind) -> list[Draft]:
         best = track.best
-        items = split(best.spelling)
+        items = split(best.spelling, GAP)
         popped = bool(track.popped_in or track.popped_out) and kind == "graphics"
         vouched = (
             popped or len(items) > 1 or (track.probed and track.confirmed and track.end - track.start > 0.5)
@@ -69,7 +70,7 @@ class Drafter:
         left, right = tape.window
         shifts = tape.shifts_around(track.start, track.end)
         drafts = []
-        for item in split(self._reader.spell([picture])[0], SEPARATOR):
+        for item in split(self._reader.spell([picture], careful=True)[0], TICKER_GAP, SEPARATOR):
             x0, x1 = (tape.left + place * tape.height for place in _extent(item))
             path = paths.within(
                 np.array([(t, x0 + x, tape.top, x1 + x, tape.bottom) for t, x in shifts]), left, right
@@ -94,13 +95,13 @@ class Drafter:
         return x0, y0, x1, y1
 
 
-def split(spelling: Spelling, separator: re.Pattern[str] | None = None) -> list[Spelling]:
+def split(spelling: Spelling, gap: float, separator: re.Pattern[str] | None = None) -> list[Spelling]:
     """The spelling's parts, between wide gaps and separators. There is always at least one."""
     if separator:
         spelling = replace(spelling, text=separator.sub(lambda match: "\n" * len(match[0]), spelling.text))
     inked = [number for number, char in enumerate(spelling.text) if char != " "]
     steps = np.diff(spelling.places[inked])
-    widest = max(LEAST_GAP, GAP * min(0.8, np.median(steps))) if len(steps) else 0
+    widest = max(LEAST_GAP, gap * min(0.8, np.median(steps))) if len(steps) else 0
     wide = [inked[n + 1] for n in np.flatnonzero(steps > widest)]
     cuts = sorted({0, *wide, *(n for n in inked if spelling.text[n] == "\n"), len(spelling.text)})
     parts = [spelling[a:b].strip(" \n") for a, b in pairwise(cuts)]

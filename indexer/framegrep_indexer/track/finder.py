@@ -13,12 +13,13 @@ from framegrep_indexer.presets import Effort
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
+from framegrep_indexer.read.spelling import LEAST_BULK
+from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.sight import Sighting, first_sight
 from framegrep_indexer.video import Frame
 
 SOONEST = 0.6  # seconds between sweeps
 SMALLEST = 5  # pixels
-FEWEST_LETTERS = 3  # a texture can be read, with confidence, as fewer
 
 Test = Callable[[Quad], bool]
 
@@ -36,33 +37,27 @@ class Finder:
         """There is text about that the probe misses."""
         self._urgent = True
 
-    def find(self, step: Step, hints: list[Quad], is_new: Test) -> list[Sighting]:
-        frame = step.frame
-        hints = self._usable(hints, is_new)
+    def find(self, step: Step, hints: list[Quad], vacated: list[Quad], is_new: Test) -> list[Sighting]:
+        frame, hints = step.frame, self._usable(hints, is_new)
         if not self._stock:
             return _best(self._read(frame, hints, confirmed=True))
-        swept = (
-            locate.sweep(self._stock, frame, self._effort.sweep_pixels) if self._sweep_is_due(step) else []
-        )
-        first = self._read(frame, self._usable(swept, is_new), confirmed=True)
-        plain = [s.quad for s in first if s.spelling.certain]
-        first += self._read(frame, [hint for hint in hints if not _is_covered(hint, plain)], confirmed=False)
-        doubtful = [s for s in _best(first) if _is_doubtful(s)]
-        located = locate.locate(self._stock, frame, [s.quad for s in doubtful])
-        first = [
-            _blank(s)
-            if _is_refuted(s, [*swept, *located])
-            else replace(s, confirmed=True)
-            if _among(s.quad, located)
-            else s
-            for s in first
-        ]
-        rows = [half for s in doubtful if _may_be_two_rows(s) for half in _halves(s.quad)]
-        second = self._read(frame, self._usable(located, is_new), confirmed=True)
-        second += [
-            s for s in self._read(frame, self._usable(rows, is_new), confirmed=True) if s.spelling.certain
-        ]
-        return _best(first + second)
+        swept = self._sweep(self._stock, step, is_new) if self._sweep_is_due(step) else []
+        sightings = self._read(frame, swept, confirmed=True)
+        plain = [s.quad for s in sightings if s.spelling.certain]
+        sightings += self._read(frame, [h for h in hints if not _is_covered(h, plain)], confirmed=False)
+        doubtful = [s for s in _best(sightings) if _is_doubtful(s)]
+        located = locate.locate(self._stock, frame, [s.quad for s in doubtful] + vacated)
+        sightings = [_judged(s, [*swept, *located]) for s in sightings]
+        located = [piece for quad in located for piece in part(quad, step.frames)]
+        sightings += self._read(frame, self._usable(located, is_new), confirmed=True)
+        plain = [s.quad for s in sightings if s.spelling.confidence > 0.95]
+        halves = [half for s in sightings for half in _halves(s) if not _is_covered(half, plain)]
+        halves = self._usable(halves, is_new)
+        return _best(sightings + [s for s in self._read(frame, halves, True) if s.spelling.confidence > 0.95])
+
+    def _sweep(self, stock: StockDetector, step: Step, is_new: Test) -> list[Quad]:
+        boxes = self._usable(locate.sweep(stock, step.frame, self._effort.sweep_pixels), is_new)
+        return self._usable([piece for quad in boxes for piece in part(quad, step.frames)], is_new)
 
     def _read(self, frame: Frame, quads: list[Quad], confirmed: bool) -> list[Sighting]:
         return [replace(s, confirmed=confirmed) for s in first_sight(self._reader, frame, quads)]
@@ -91,32 +86,34 @@ class Finder:
 
 
 def _is_doubtful(sighting: Sighting) -> bool:
-    spelling = sighting.spelling
-    short = len(spelling.letters[0]) < FEWEST_LETTERS
+    confidence, short = sighting.spelling.confidence, sighting.spelling.bulk < LEAST_BULK
     if sighting.confirmed:
-        return not short and 0.4 < spelling.confidence < 0.9
-    return spelling.confidence > 0.4 and (short or not spelling.certain)
+        return not short and 0.3 < confidence < 0.9
+    return confidence > 0.3 and (short or confidence < 0.97)
 
 
-def _is_refuted(sighting: Sighting, located: list[Quad]) -> bool:
-    """Only the probe saw it, and it does not read well enough to stand alone."""
+def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:
+    """What only the probe saw is blank, unless it reads well enough to stand alone."""
     spelling = sighting.spelling
-    readable = len(spelling.letters[0]) >= FEWEST_LETTERS and spelling.confidence >= 0.9
-    return not (sighting.confirmed or readable or _among(sighting.quad, located))
+    if sighting.confirmed or _among(sighting.quad, located):
+        return replace(sighting, confirmed=True)
+    stands = spelling.confidence >= (0.9 if spelling.bulk >= LEAST_BULK else 0.98)
+    return sighting if stands else replace(sighting, spelling=spelling[:0])
 
 
-def _blank(sighting: Sighting) -> Sighting:
-    return replace(sighting, spelling=sighting.spelling[:0])
-
-
-def _may_be_two_rows(sighting: Sighting) -> bool:
-    return sighting.confirmed and geometry.height(sighting.quad) > 30 and len(sighting.spelling.text) < 20
-
-
-def _halves(quad: Quad) -> list[Quad]:
-    length, height = geometry.length(quad), geometry.height(quad)
+def _halves(sighting: Sighting) -> list[Quad]:
+    """Large lines that touch are often taken for one."""
+    length, height = geometry.length(sighting.quad), geometry.height(sighting.quad)
+    if (
+        not sighting.confirmed
+        or height < 30
+        or length > 12 * height
+        or not 0.3 < sighting.spelling.confidence < 0.85
+    ):
+        return []
     return [
-        geometry.place(quad, (0, a * height, length, b * height)) for a, b in ((0.05, 0.54), (0.46, 0.95))
+        geometry.place(sighting.quad, (0, a * height, length, b * height))
+        for a, b in ((0.05, 0.54), (0.46, 0.95))
     ]
 
 
@@ -124,7 +121,7 @@ def _best(sightings: list[Sighting]) -> list[Sighting]:
     """Of those that overlap, the ones that read best."""
     kept: list[Sighting] = []
     for sighting in sorted(sightings, key=lambda s: -s.spelling.merit - 0.1 * s.confirmed):
-        if not _among(sighting.quad, [other.quad for other in kept]):
+        if not any(sighting.rivals(other.quad, other.spelling) for other in kept):
             kept.append(sighting)
     return kept
 

@@ -6,8 +6,9 @@ from framegrep_indexer import geometry
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.track import crawl, motion
+from framegrep_indexer.track.history import History
 from framegrep_indexer.track.look import GONE, Change
-from framegrep_indexer.track.sight import Sighting, sight
+from framegrep_indexer.track.sight import Sighting, second_sight, sight
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
@@ -16,8 +17,9 @@ ALIKE = 0.15  # by which the sizes of two boxes of one line may differ
 Place = tuple[Quad | None, Change]
 
 
-def follow(reader: NeuralReader, frames: list[Frame], tracks: list[Track], hints: list[Quad]) -> list[Track]:
-    """The tracks that are still there in the last of the frames, moved to where they are."""
+def follow(reader: NeuralReader, history: History, tracks: list[Track], hints: list[Quad]) -> list[Track]:
+    """The tracks that are still there at the last step, moved to where they are."""
+    frames = history.frames()
     frame = frames[-1]
     kept, doubts = [], []
     for track, (quad, change) in zip(tracks, _pursue_all(frames, tracks, hints), strict=True):
@@ -31,7 +33,7 @@ def follow(reader: NeuralReader, frames: list[Frame], tracks: list[Track], hints
             kept.append(track)
         elif track.legible:
             doubts.append((track, quad))
-    _read_again(reader, frame, [track for track in kept if track.wants_reading(frame)])
+    _read_again(reader, history, [track for track in kept if track.wants_reading(frame)])
     for (track, quad), sighting in zip(
         doubts, sight(reader, frame, [quad for _, quad in doubts]), strict=True
     ):
@@ -42,10 +44,10 @@ def follow(reader: NeuralReader, frames: list[Frame], tracks: list[Track], hints
     return kept
 
 
-def _read_again(reader: NeuralReader, frame: Frame, tracks: list[Track]) -> None:
-    sightings = sight(reader, frame, [track.quad for track in tracks], [track.tries for track in tracks])
-    for track, sighting in zip(tracks, sightings, strict=True):
-        track.add(frame, sighting)
+def _read_again(reader: NeuralReader, history: History, tracks: list[Track]) -> None:
+    lines = [(track.quad, history.showing(track), track.tries) for track in tracks]
+    for track, sighting in zip(tracks, second_sight(reader, lines), strict=True):
+        track.add(history.steps[-1].frame, sighting)
 
 
 def is_same_line(track: Track, sighting: Sighting, moving: bool) -> bool:
@@ -71,12 +73,9 @@ def _pursue_all(frames: list[Frame], tracks: list[Track], hints: list[Quad]) -> 
 
 
 def _pursue(frames: list[Frame], track: Track) -> Place:
-    if not track.tape:
-        return motion.pursue(track.look, track.quad, track.velocity, frames, track.moving, track.legible)
-    quad, change = motion.search(track.look, frames[-1].grey, track.expected(frames[-1].t), motion.REACH)
-    shift = np.array([(quad - track.quad)[:, 0].mean(), 0], np.float32)
-    crawls = change.alike and crawl.is_crawl(track.quad, quad, frames[-1].t - frames[0].t)
-    return track.quad + shift if crawls else None, change
+    if track.tape:
+        return crawl.pursue(track, track.tape, frames)
+    return motion.pursue(track.look, track.quad, track.velocity, frames, track.moving, track.legible)
 
 
 def _jump(frame: Frame, track: Track, hints: list[Quad], shifts: list[Quad]) -> Place:

@@ -1,6 +1,7 @@
 """The last few seconds of steps, and the search through them for when a line began and ended."""
 
 from collections import deque
+from dataclasses import replace
 
 import numpy as np
 
@@ -25,6 +26,9 @@ class History:
 
     def add(self, step: Step) -> None:
         steps = self.steps
+        if not steps and len(step.frames) > 1:  # so that the first step, too, has a frame before it
+            steps.append(Step(step.frames[:1], [], changed=True, cut=False))
+            step = replace(step, frames=step.frames[1:])
         steps.append(step)
         width, height = step.frame.size
         most = max(WHOLE_STEPS, PROBED_BYTES / (1.5 * width * height))
@@ -37,6 +41,11 @@ class History:
     def frames(self, number: int = -1) -> list[Frame]:
         """A step's frames, after the probed frame of the one before."""
         return [self.steps[number - 1].frame, *self.steps[number].frames]
+
+    def showing(self, track: Track) -> list[Frame]:
+        """The last probed frame, and a few before it in which the line stood just as it does now."""
+        times = [t for t, quad in track.path[-4:] if quad is track.quad and t >= track.grown]
+        return [step.frame for step in self.steps if step.frame.t in times] + [self.steps[-1].frame]
 
     def begin(self, track: Track) -> None:
         """Follow a line that the last step found back to its first frame, or to the line before it."""
@@ -52,7 +61,7 @@ class History:
         track.start = self.steps[first].frame.t
         if first and track.legible:
             frames = self.frames(first)[::-1]
-            count = _showing(track, look, quads[0], frames)
+            count = _lasts(track, look, quads[0], frames)
             track.start = max(frames[count].t, earliest)
             track.popped_in = _pops(track, self.steps[first], frames[count : count + 2], self.steps[-1].frame)
 
@@ -61,7 +70,7 @@ class History:
         frames = self.frames()
         track.end = frames[-1].t
         if track.legible:
-            count = _showing(track, track.look, track.quad, frames)
+            count = _lasts(track, track.look, track.quad, frames)
             track.end = frames[count + 1].t
             track.popped_out = _pops(track, self.steps[-1], frames[count : count + 2], frames[0])
             self._ended.append((track.end, track.quad))
@@ -83,7 +92,7 @@ class History:
         return quads, look
 
 
-def _showing(track: Track, look: Look, quad: Quad, frames: list[Frame]) -> int:
+def _lasts(track: Track, look: Look, quad: Quad, frames: list[Frame]) -> int:
     """For how many frames after the first the line lasts. The last does not show it."""
     if not track.moving:
         return timing.showing(look, quad, frames[1:])

@@ -1,6 +1,5 @@
 """Crops lines from a frame and reads them, whichever way they run."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,7 +11,7 @@ from framegrep_indexer.read.spelling import Spelling
 from framegrep_indexer.video import Frame
 
 # Heights added at the ends and at the sides. Each further reading of a line takes the next.
-MARGINS = ((0.2, 0.0), (0.35, -0.08), (0.2, 0.1), (0.1, -0.15))
+MARGINS = ((0.25, 0.05), (0.35, 0.1), (0.25, -0.06), (0.15, 0.0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +26,12 @@ class Sighting:
     clipped: bool  # by the border of the frame
     confirmed: bool = False  # by the stock detector
 
+    def rivals(self, quad: Quad, spelling: Spelling) -> bool:
+        """Whether only one of this and another line can be. Small print may sit within a large word's box."""
+        low, high = sorted((geometry.height(self.quad), geometry.height(quad)))
+        nested = high > 1.8 * low and min(self.spelling.confidence, spelling.confidence) > 0.9
+        return geometry.overlap(self.quad, quad) > (0.9 if nested else 0.5)
+
     @property
     def weight(self) -> float:
         size = min(1.0, geometry.height(self.quad) / 40) ** 0.5
@@ -38,20 +43,35 @@ def is_clipped(quad: Quad, size: geometry.Size) -> bool:
     return min(x0, y0, size[0] - x1, size[1] - y1) < 1
 
 
-def sight(reader: NeuralReader, frame: Frame, quads: list[Quad], tries: Sequence[int] = ()) -> list[Sighting]:
+def sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[Sighting]:
     """Each quad is read as it lies."""
-    margins = [MARGINS[count % len(MARGINS)] for count in tries or [0] * len(quads)]
-    arounds = [
-        geometry.pad(q, *np.multiply(m, geometry.height(q)).round())
-        for q, m in zip(quads, margins, strict=True)
-    ]
-    pictures = [frame.crop(around) for around in arounds]
+    return _read(reader, [(quad, [frame], 0) for quad in quads], careful=False)
+
+
+def second_sight(reader: NeuralReader, lines: list[tuple[Quad, list[Frame], int]]) -> list[Sighting]:
+    """For each quad, the frames that show the line there and how often it has been read.
+
+    Their mean keeps the text and washes out noise and whatever moves behind it.
+    """
+    return _read(reader, lines, careful=True)
+
+
+def _read(reader: NeuralReader, lines: list[tuple[Quad, list[Frame], int]], careful: bool) -> list[Sighting]:
+    crops = [_crop(*line) for line in lines]
+    spellings = reader.spell([picture for _, picture in crops], careful)
     return [
-        Sighting(frame.t, quad, around, picture, spelling, is_clipped(quad, frame.size))
-        for quad, around, picture, spelling in zip(
-            quads, arounds, pictures, reader.spell(pictures), strict=True
-        )
+        Sighting(frames[-1].t, quad, *crop, spelling, is_clipped(quad, frames[-1].size))
+        for (quad, frames, _), crop, spelling in zip(lines, crops, spellings, strict=True)
     ]
+
+
+def _crop(quad: Quad, frames: list[Frame], tries: int) -> tuple[Quad, Picture]:
+    along, across = (round(margin * geometry.height(quad)) for margin in MARGINS[tries % len(MARGINS)])
+    around = geometry.pad(quad, along, across)
+    pictures = [frame.crop(around) for frame in frames]
+    return around, pictures[0] if len(pictures) == 1 else np.mean(pictures, axis=0, dtype="f").astype(
+        np.uint8
+    )
 
 
 def first_sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[Sighting]:

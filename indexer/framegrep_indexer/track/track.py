@@ -137,6 +137,13 @@ class Track:
         """This box turned out to hold nothing new."""
         self.claims = [*self.claims[-2:], geometry.measure(self.quad, quad)]
 
+    def release(self, quad: Quad) -> None:
+        """A line has gone from here, so a claim on the place no longer holds."""
+        if self.claims:
+            self.claims = [
+                box for box in self.claims if not geometry.shared(box, geometry.measure(self.quad, quad))
+            ]
+
     def has_cleared(self, frame: Frame) -> bool:
         """It was read as it faded in."""
         return (

@@ -1,5 +1,7 @@
 """Feed steps, get finished tracks, flush."""
 
+from itertools import product
+
 from framegrep_indexer import geometry
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
@@ -9,6 +11,7 @@ from framegrep_indexer.track.finder import Finder
 from framegrep_indexer.track.follow import follow, is_same_line
 from framegrep_indexer.track.history import History
 from framegrep_indexer.track.look import Look
+from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.sight import Sighting
 from framegrep_indexer.track.track import LEGIBLE, Track
 
@@ -24,14 +27,17 @@ class Tracker:
         self._lost: list[Track] = []  # in the step at hand
 
     def feed(self, step: Step) -> list[Track]:
+        """The tracks that end within this step, or at damage before it."""
+        steps = self._history.steps
+        done = self.flush() if steps and step.frames[0].t > steps[-1].frame.end else []
         self._history.add(step)
         hints = [found.quad for found in step.found]
-        kept = follow(self._reader, self._history.frames(), self._live, hints) if self._live else []
+        kept = follow(self._reader, self._history, self._live, hints) if self._live else []
         self._live, self._lost = kept, [track for track in self._live if track not in kept]
         leads = self._leads(step, hints)
-        sightings = self._finder.find(step, leads, self._is_new)
+        sightings = self._finder.find(step, leads, self._vacated(hints), self._is_new)
         fresh = [s for s in sightings if not self._enlarges(step, s) and not self._revives(step, s)]
-        done = self._split_at_blinks() + self._lost
+        done += self._split_at_blinks() + self._lost
         for track in self._lost:
             self._history.finish(track)
         for track in self._live:
@@ -43,17 +49,26 @@ class Tracker:
     def flush(self) -> list[Track]:
         for track in self._live:
             track.end = self._history.steps[-1].frame.end
-        return self._live
+        done, self._live, self._history = self._live, [], History()
+        return done
 
     def _leads(self, step: Step, hints: list[Quad]) -> list[Quad]:
-        """Where there may be new text: also where a line has gone that the probe was blind to."""
-        if any(track.legible for track in self._lost):
-            for track in self._live:
-                track.claims = []
-        unseen = [
-            track.quad for track in self._lost if track.legible and not track.probed and not track.moving
+        """The hints that may be new text."""
+        for track, lost in product(self._live, self._lost):
+            if lost.legible:
+                track.release(lost.quad)
+        new = [piece for hint in filter(self._is_new, hints) for piece in part(hint, step.frames)]
+        known = [hint for hint in hints if not self._is_new(hint)]
+        return crawl.feed_tapes(step.frame, self._live, self._lost, known + new)
+
+    def _vacated(self, hints: list[Quad]) -> list[Quad]:
+        """Where a caption has gone and the probe sees no other. The next may be there, short or faint."""
+        places = [track.quad for track in self._lost if track.legible and not track.moving]
+        return [
+            quad
+            for quad in places
+            if len(places) <= 2 and all(geometry.overlap(quad, h) < 0.3 for h in hints)
         ]
-        return crawl.feed_tapes(step.frame, self._live, hints) + unseen
 
     def _is_new(self, quad: Quad) -> bool:
         return not any(track.explains(quad) for track in self._live)
@@ -67,7 +82,7 @@ class Tracker:
 
     def _enlarges(self, step: Step, sighting: Sighting) -> bool:
         """Whether the sighting is of a live line, with or without more to it."""
-        within = [track for track in self._live if geometry.overlap(track.quad, sighting.quad) > 0.5]
+        within = [track for track in self._live if sighting.rivals(track.quad, track.best.spelling)]
         legible = [track for track in within if track.legible]
         if not legible:
             self._live = [track for track in self._live if track not in within]
@@ -85,6 +100,8 @@ class Tracker:
             or not longer
             or spelling.confidence < max(LEGIBLE, main.best.spelling.confidence - 0.15)
         ):
+            if not main.tape and main.best.clipped and spelling.agrees(main.best.spelling):
+                main.add(step.frame, sighting)
             main.claim(sighting.quad)
             return True
         self._live = [track for track in self._live if track not in within]
