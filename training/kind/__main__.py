@@ -12,7 +12,10 @@ from training.kind import clips
 
 LEGIBLE = 35  # grey levels of contrast
 # Where physics says which way a measure points, the model may not learn otherwise from rendered video.
-MEANS_SCENE = "wander growth carried slant tilt uneven_ink change_against_around change_against_frame from_corner bend frame_carried"
+MEANS_SCENE = (
+    "wander bend growth carried frame_carried slant tilt uneven_ink change_against_around "
+    "change_against_frame from_corner"
+)
 MEANS_GRAPHICS = (
     "cuts pops stiller_cells length flat_frame light contrast purity outline busy_ground steepest sharpness "
     "sharper_than_frame brighter_than_frame eigenvalue_peak"

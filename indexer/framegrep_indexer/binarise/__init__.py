@@ -30,9 +30,9 @@ def second_tries(crop: Crop, name: Binariser | None = None) -> list[Picture]:
     """Other renderings of a line that was hard to read. A named binariser only gets the other polarity."""
     if name:
         return [binarise(crop, name, flip=True)]
-    line, flipped = (_bright_line(crop, BEST[crop.kind], flip) for flip in (False, True))
-    strokes = ink.islands(line)
-    return [_shaded(each) for each in (strokes, ink.without_pockets(strokes, line), ink.islands(flipped))]
+    lines = [_bright_line(crop, BEST[crop.kind], flip) for flip in (False, True)]
+    strokes = [ink.islands(line) for line in lines]
+    return [_shaded(each) for each in (*strokes, *map(ink.without_pockets, strokes, lines))]
 
 
 def _bright_line(crop: Crop, name: Binariser, flip: bool) -> Picture:
@@ -44,11 +44,11 @@ def _bright_line(crop: Crop, name: Binariser, flip: bool) -> Picture:
         cv2.INTER_AREA if height > HEIGHT else cv2.INTER_CUBIC,
     )
     lines = np.stack([cv2.resize(frame, size, interpolation=how) for frame in frames])
-    return ink.fuse(~lines if ink.is_bright(lines[0]) == flip else lines)
+    return ink.fuse(255 - lines if ink.is_bright(lines[0]) == flip else lines)
 
 
 def _shaded(strokes: Picture) -> Picture:
-    """A ramp around Otsu's threshold keeps faint strokes. Tesseract also reads Han better a little narrowed."""
+    """A ramp around Otsu's threshold keeps faint strokes. Han also reads better a little narrowed."""
     cut = max(1, cv2.threshold(strokes, 0, 1, cv2.THRESH_OTSU)[0])
     page = 255 * np.clip(1.5 - ink.with_hairlines(strokes) / cut, 0, 1)
     return cv2.resize(page.astype(np.uint8), None, fx=0.85, fy=1)

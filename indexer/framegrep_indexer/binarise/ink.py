@@ -46,6 +46,7 @@ def without_pockets(ink: Picture, line: Picture) -> Picture:
     mask = otsu(ink)
     if not mask.any():
         return ink
+    labels: NDArray[Any]
     count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
 
     def peak(values: NDArray[Any]) -> NDArray[Any]:

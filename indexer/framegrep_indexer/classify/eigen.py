@@ -9,13 +9,17 @@ from framegrep_indexer.classify.symmetry import Candidates
 from framegrep_indexer.protocols import Picture
 
 BINS = 20
-SCENE_BELOW = BINS / 5
 NEAR_ZERO = 0.02
 MOST_WINDOWS = 200
 # Least squares by search: every Gaussian worth trying, as unit vectors over the bins.
 MEANS, WIDTHS = (grid.ravel() for grid in np.meshgrid(np.arange(-4, BINS, 0.5), np.geomspace(0.7, BINS, 12)))
 GAUSSIANS = np.exp(-0.5 * ((np.arange(BINS) + 0.5 - MEANS[:, None]) / WIDTHS[:, None]) ** 2)
 GAUSSIANS /= np.linalg.norm(GAUSSIANS, axis=1, keepdims=True)
+
+
+def says_scene(peak: float) -> bool:
+    """The paper's rule alone. The default classifier takes the peak as one measure among many."""
+    return peak < BINS / 5
 
 
 def eigenvalue_peak(grey: Picture, strokes: Candidates) -> float:

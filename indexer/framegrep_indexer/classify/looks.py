@@ -23,7 +23,7 @@ def looks(crop: Picture) -> dict[str, float]:
     contrast = max(light - dark, 1)
     rim = np.sort(grey[[0, -1]], axis=None).astype(float)
     low, ground, high = rim[[len(rim) // 5, len(rim) // 2, len(rim) * 4 // 5]]
-    ink = grey if light - ground > (ground - dark) / 2 else ~grey
+    ink = grey if light - ground > (ground - dark) / 2 else 255 - grey
     peaks = ink.reshape(HEIGHT, PIECES, -1).max(axis=(0, 2))
     steps = cv2.morphologyEx(
         cv2.cvtColor(middle, cv2.COLOR_BGR2GRAY), cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8)

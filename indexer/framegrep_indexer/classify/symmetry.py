@@ -25,7 +25,7 @@ def gradients(grey: Picture) -> tuple[NDArray[Any], NDArray[Any]]:
 
 
 def symmetric_edges(grey: Picture) -> Candidates:
-    """From each edge pixel, walk along the gradient and against it to the next edge. Keep it if they agree."""
+    """Edge pixels whose walks to the next edge, along the gradient and against it, are about as long."""
     edges = cv2.Canny(grey, 100, 200)
     rows, columns = np.nonzero(edges)
     dx, dy = (gradient[rows, columns] for gradient in gradients(grey))

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
+from typing import cast
 
 import cv2
 import numpy as np
@@ -63,13 +64,18 @@ def _grow(letters: list[Box]) -> Iterator[Box]:
         line = next((line for line in growing if _in_row(line, letter)), None)
         if line:
             growing.remove(line)
-        growing.append(geometry.union(line or letter, letter))
+        growing.append(cast(Box, geometry.union(line or letter, letter)))
     yield from growing
 
 
 def _joined(lines: list[Box]) -> list[Box]:
-    """The split may have cut a line in two. Lone letters are dropped."""
-    return [(x0, y0, x1, y1) for x0, y0, x1, y1 in _grow(lines) if x1 - x0 > 1.6 * (y1 - y0)]
+    """The split may have cut a line in two. Lone letters, and scraps inside a line, are dropped."""
+    long = [(x0, y0, x1, y1) for x0, y0, x1, y1 in _grow(lines) if x1 - x0 > 1.6 * (y1 - y0)]
+    return [
+        a
+        for a in long
+        if not any(geometry.area(a) < geometry.area(b) and geometry.shared(a, b) > 0.6 for b in long)
+    ]
 
 
 def _reaches(line: Box, letter: Box) -> bool:

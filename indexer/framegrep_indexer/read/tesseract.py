@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import cv2
+import numpy as np
 import pytesseract
 
 from framegrep_indexer.binarise import binarise, second_tries
@@ -17,7 +18,7 @@ from framegrep_indexer.read import scripts
 from framegrep_search.errors import FramegrepError
 
 SURE = 0.92  # a line read this well is not tried again
-MARGIN = 12
+MARGINS = ((12, 12), (3, 3))
 CONFIG = "--psm 13 --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0 -c preserve_interword_spaces=1"
 WIDE = "\u3000-\u9fff\uff00-\uffef"  # Han, kana and their punctuation
 NOTHING = Reading("", 0.0)
@@ -55,8 +56,7 @@ def recognise(lines: Sequence[Picture], pack: str) -> list[Reading]:
         return []
     with TemporaryDirectory(prefix="framegrep-") as folder:
         base = Path(folder, "lines")
-        pages = [cv2.copyMakeBorder(line, *[MARGIN] * 4, cv2.BORDER_CONSTANT, value=255) for line in lines]
-        base.write_bytes(cv2.imencodemulti(".tiff", pages)[1].tobytes())
+        base.write_bytes(cv2.imencodemulti(".tiff", [_framed(line) for line in lines])[1].tobytes())
         try:
             pytesseract.pytesseract.run_tesseract(str(base), str(base), "txt", pack, CONFIG)
         except pytesseract.TesseractError as error:
@@ -65,6 +65,12 @@ def recognise(lines: Sequence[Picture], pack: str) -> list[Reading]:
         texts = base.with_suffix(".txt").read_text("utf-8").split("\f")
         scores = _confidences(base.with_suffix(".tsv").read_text("utf-8"), len(lines))
     return [Reading(_tidy(text), score) for text, score in zip(texts, scores, strict=False)]
+
+
+def _framed(line: Picture) -> Picture:
+    """Cut close at both ends, since Tesseract finds punctuation in empty space there."""
+    x, _, width, _ = cv2.boundingRect((line < 128).view(np.uint8))
+    return np.pad(line[:, x : x + max(1, width)], MARGINS, constant_values=255)
 
 
 def _confidences(table: str, pages: int) -> list[float]:
