@@ -31,8 +31,14 @@ def test_a_clip_is_plain_h264_that_looks_like_its_source(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("way", "beep"),
-    [(Saved(sound=6), 3), (WAYS["late start mkv"], 1), (WAYS["ts mpeg2"], 3), (WAYS["ps mpeg2"], 3)],
-    ids=["mp4", "late start", "ts", "ps"],
+    [
+        (Saved(sound=6), 3),
+        (WAYS["late start mkv"], 1),
+        (WAYS["ts mpeg2"], 3),
+        (WAYS["ps mpeg2"], 3),
+        (Saved("ts", sound=5.9, later=Saved("ts", sound=6)), 9),
+    ],
+    ids=["mp4", "late start", "ts", "ps", "clock starts again"],
 )
 def test_the_sound_is_in_step(tmp_path, way, beep):
     cut(save(tmp_path / f"a.{way.extension}", way), beep - 0.4, beep + 1, tmp_path / "clip.mp4")

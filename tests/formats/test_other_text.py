@@ -67,6 +67,7 @@ SAVED = {
     "chinese windows.srt": SRT.encode("gbk"),
     "loose.srt": ("\n\n" + SRT.replace("\n\n", " \n\n\n").replace(",500", ".500")).strip(" ").encode(),
     "web.vtt": VTT.encode("utf-8-sig"),
+    "old mac.vtt": VTT.replace("\n", "\r").encode(),
     "fansub.ass": ASS.encode("utf-16"),
     "misnamed.srt": VTT.encode(),
 }

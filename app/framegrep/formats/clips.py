@@ -42,25 +42,24 @@ def cut(source: VideoSource, start: float, end: float, destination: Path, pixels
             files.marked(destination, files.Mark(video.path, None)) as draft,
             av.open(f"file:{draft}", "w", "mp4", {"movflags": "+faststart"}) as clip,
         ):
-            picture = _add_picture(clip, first, video.fps)
+            _add_picture(clip, first, video.fps)
             voice = None if sound is None else clip.add_stream("aac", SAMPLE_RATE)
-            seconds = _encode_picture(picture, chain([first], frames), start, end)
+            seconds = _encode_picture(clip, chain([first], frames), start, end)
             if voice and sound is not None:
-                _encode_sound(voice, sound[:, : round(seconds * SAMPLE_RATE)])
+                clip.mux(_encode_sound(voice, sound[:, : round(seconds * SAMPLE_RATE)]))
 
 
-def _add_picture(clip: OutputContainer, first: Frame, fps: float) -> av.VideoStream:
+def _add_picture(clip: OutputContainer, first: Frame, fps: float) -> None:
     rate = Fraction(fps or 25).limit_denominator(1001)
     stream = clip.add_stream("libx264", rate, {"preset": "veryfast", "crf": "21", "bf": "0"}, time_base=TICK)
     stream.width, stream.height = (side - side % 2 for side in first.size)
     stream.colorspace = first.colours.matrix
     stream.color_range = ColorRange.JPEG if first.colours.full_range else ColorRange.MPEG
-    return stream
 
 
-def _encode_picture(stream: av.VideoStream, frames: Iterable[Frame], start: float, end: float) -> float:
+def _encode_picture(clip: OutputContainer, frames: Iterable[Frame], start: float, end: float) -> float:
     """Returns the clip's length. Each frame keeps its own time, and the last lasts as long as it did."""
-    durations = {}
+    stream, durations = clip.streams.video[0], {}
     reached = start
     for frame in chain(frames, [None]):
         picture = None
@@ -71,7 +70,7 @@ def _encode_picture(stream: av.VideoStream, frames: Iterable[Frame], start: floa
             durations[picture.pts] = round((reached - begins) / TICK)
         for packet in stream.encode(picture):
             packet.duration = durations.pop(packet.pts or 0)
-            stream.container.mux(packet)
+            clip.mux(packet)
     return reached - start
 
 
@@ -80,7 +79,7 @@ def _as_420(frame: Frame, width: int, height: int) -> av.VideoFrame:
     return av.VideoFrame.from_ndarray(np.concatenate(planes, axis=None).reshape(-1, width), "yuv420p")
 
 
-def _encode_sound(stream: av.AudioStream, samples: NDArray[Any]) -> None:
+def _encode_sound(stream: av.AudioStream, samples: NDArray[Any]) -> list[av.Packet]:
     frame = av.AudioFrame.from_ndarray(np.ascontiguousarray(samples), "fltp", "stereo")
     frame.sample_rate, frame.pts = SAMPLE_RATE, 0
-    stream.container.mux([*stream.encode(frame), *stream.encode(None)])
+    return [*stream.encode(frame), *stream.encode(None)]

@@ -21,7 +21,7 @@ READ_BYTES = 1 << 18  # each read takes Python's lock, so make few
 STILL_CODECS = ("png", "mjpeg", "bmp")
 
 # Formats that hold their own pictures. Playlists and the like name other files and addresses.
-RAW_FORMATS = ("h264", "hevc", "mpegvideo", "m4v", "obu")
+RAW_FORMATS = ("h264", "hevc", "mpegvideo", "m4v")
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,mxf,flv,live_flv,gif,asf,ogg,dv,rm,ivf,nut,wtv,yuv4mpegpipe"
 SOUND_FORMATS = "mp3,wav,flac,aac,aiff,ac3"  # opened only to say that they hold no picture
 PLAYLIST_SIGNS = (b"#EXTM3U", b"ffconcat", b"<MPD")

@@ -121,7 +121,8 @@ def _samples(raw: av.VideoFrame, numbers: range) -> list[Picture]:
     planes = (raw if bits else _planar(raw)).planes[numbers.start : numbers.stop]
     kind, step = (np.uint16, 2) if bits > 8 else (np.uint8, 1)
     views: list[Picture] = [
-        np.ndarray((p.height, p.width), kind, p, strides=(p.line_size, step)) for p in planes
+        np.ndarray((p.height, p.width), kind, p, strides=(p.line_size, step))  # type: ignore[arg-type]
+        for p in planes
     ]
     return [cv2.convertScaleAbs(view, alpha=2 ** (8 - bits)) for view in views] if bits > 8 else views
 
@@ -137,7 +138,9 @@ def _deinterlace(plane: Picture, earlier: Picture | None) -> Picture:
         result[1:-1:2] = between
     else:
         change = cv2.max(cv2.absdiff(odd, earlier[1:-1:2]), cv2.absdiff(above, earlier[:-2:2]))
-        moving = cv2.compare(cv2.dilate(change, np.ones((3, 7), np.uint8)), MOTION, cv2.CMP_GT)
+        moving = cv2.threshold(cv2.dilate(change, np.ones((3, 7), np.uint8)), MOTION, 255, cv2.THRESH_BINARY)[
+            1
+        ]
         cv2.copyTo(between, moving, result[1:-1:2])
     return result
 

@@ -55,14 +55,15 @@ def survey_of(container: InputContainer, stream: VideoStream) -> Survey | None:
     counted = format_of(container) in RAW_FORMATS or _lost_its_index(container, stream)
     if not counted and format_of(container) not in MAX_STEP:
         return None
-    key = container.name, container.size, container.start_time, container.duration
+    size = container.size or 0
+    key = container.name, size, container.start_time, container.duration
     with _lock:
         if key in _recent:
             return _recent[key]
-    sampled = format_of(container) in ("mpegts", "mpeg") and container.size > ALWAYS_SCAN_BYTES
-    survey = None if sampled and _runs_evenly(container, stream) else _scan(container, stream, counted)
+    sampled = format_of(container) in ("mpegts", "mpeg") and size > ALWAYS_SCAN_BYTES
+    survey = None if sampled and _runs_evenly(container, stream, size) else _scan(container, stream, counted)
     with _lock:
-        if container.size > ALWAYS_SCAN_BYTES / 16:  # a small file is scanned again in no time
+        if size > ALWAYS_SCAN_BYTES / 16:  # a small file is scanned again in no time
             _recent[key] = survey
         if len(_recent) > KEPT_SURVEYS:
             _recent.popitem(last=False)
@@ -100,11 +101,11 @@ def _lost_its_index(container: InputContainer, stream: VideoStream) -> bool:
     return first is not None and first.pts is None
 
 
-def _runs_evenly(container: InputContainer, stream: VideoStream) -> bool:
+def _runs_evenly(container: InputContainer, stream: VideoStream, size: int) -> bool:
     """Whether time moves on at a believable pace between places all through the file."""
-    times = []
+    times: list[int] = []
     for number in range(SAMPLES + 1):
-        container.seek(int(container.size * min(number / SAMPLES, 0.998)), unsupported_byte_offset=True)
+        container.seek(int(size * min(number / SAMPLES, 0.998)), unsupported_byte_offset=True)
         times += islice((p.dts for p in demux(container, stream) if p.dts is not None), 1)
     container.seek(0, unsupported_byte_offset=True)
     steps = [later - earlier for earlier, later in pairwise(times)]

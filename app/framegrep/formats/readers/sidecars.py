@@ -40,7 +40,7 @@ def sidecar_lines(path: Path, video: VideoInfo) -> list[Line]:
 
     from framegrep.formats.readers.streams import subtitle_lines
 
-    text = read_text(path).strip()
+    text = "\n".join(read_text(path).replace("\0", "").strip().splitlines())
     if not text or files.mark_of(path):
         return []
     kind = next((kind for sign, kind in SIGNS.items() if text.startswith(sign)), path.suffix[1:].lower())

@@ -3,7 +3,6 @@
 import csv
 import io
 from collections.abc import Iterator
-from itertools import zip_longest
 from pathlib import Path
 from typing import NamedTuple
 
@@ -50,10 +49,11 @@ def _rows(header: list[str], rows: Iterator[tuple[int, list[str]]], path: Path) 
     for number, values in rows:
         if any(value.strip() for value in values[len(header) :]):
             raise FramegrepError(f"{path}, line {number}: more cells than columns; is a quote missing?")
-        cells = {name: value.strip() for name, value in zip_longest(header, values, fillvalue="") if name}
-        cells = {name: value for name, value in cells.items() if value}
+        tidy = (" ".join(value.split()) for value in values)
+        cells = {name: value for name, value in zip(header, tidy, strict=False) if name and value}
+        video = values[header.index(key)].strip() if cells.pop(key, None) else ""
         if cells:
-            yield Row(number, cells.pop(key, ""), cells)
+            yield Row(number, video, cells)
 
 
 def _names(cells: list[str]) -> list[str]:

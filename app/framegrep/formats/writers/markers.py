@@ -45,7 +45,7 @@ def _chapter_list(transcript: Transcript) -> str:
 def _edl(transcript: Transcript) -> str:
     """CMX 3600 events one frame long, each with a marker as Resolve spells it and as Avid does."""
     video = transcript.video
-    texts = defaultdict(list)  # editors keep one marker for each frame
+    texts: dict[int, list[str]] = defaultdict(list)  # editors keep one marker for each frame
     for cue in player_cues(transcript):
         texts[timecode.frame_at(video, cue.start - video.offset)] += cue.rows
     counting = "DROP FRAME" if ";" in timecode.label(video, 0) else "NON-DROP FRAME"
