@@ -9,7 +9,7 @@ from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
 from framegrep_search.records import Line
 
-STROKES = re.compile(r"[1il一二三川丨]+|[0o口回]+|(.)\1\1+")
+STROKES = re.compile("[1ilo一二三川丨口回田日目]")
 BATCH = 64  # lines for each call of a second reader
 
 
@@ -65,8 +65,10 @@ def _follows(line: Line, cue: Line) -> bool:
 
 def _is_credible(draft: Draft) -> bool:
     """Poles, windows and fences read as a letter or two, or as a row of like strokes."""
-    letters = draft.spelling.letters[0]
-    if draft.spelling.bulk >= LEAST_BULK and not STROKES.fullmatch(letters):
-        return draft.line.confidence >= 0.75
-    plain = draft.line.kind == "graphics" or not STROKES.fullmatch(letters)
-    return draft.vouched and plain and draft.line.confidence >= 0.9
+    line, letters = draft.line, draft.spelling.letters[0]
+    strokes = len(STROKES.findall(letters)) >= 0.8 * len(letters)
+    if draft.spelling.bulk >= LEAST_BULK and not strokes:
+        return line.confidence >= 0.75
+    if line.kind == "graphics":
+        return draft.vouched and line.confidence >= 0.9
+    return draft.vouched and len(letters) > 1 and not strokes and line.confidence >= 0.98

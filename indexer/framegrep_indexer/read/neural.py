@@ -20,7 +20,8 @@ HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
 WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440)
 NEARLY = 4.0  # by which a space's logit may fall short of the best
-HAN = re.compile("[\u3400-\u9fff]+")
+HAN_PAIR = re.compile("[\u3400-\u9fff]{2}")
+WORD_PAIR = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]")
 LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -82,16 +83,14 @@ def _rivals(logits: NDArray[Any], best: NDArray[Any]) -> list[float]:
 def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
     """With the spaces that the network nearly saw, and those between Han characters, which it leaves out."""
     text, steps = spelling.text, np.diff(spelling.places)
-    han = [n for n in range(len(steps)) if HAN.fullmatch(text[n : n + 2])]
-    wide = 1.35 * np.median(steps[han]) if len(han) > 2 else math.inf
-    for n in reversed(range(len(steps))):
-        if (
-            steps[n] > wide
-            if n in han
-            else nearly[n] and " " not in text[n : n + 2] and text[n : n + 2].isascii()
-        ):
-            space = Spelling(" ", np.ones(1), spelling.places[n : n + 1] + steps[n] / 2)
-            spelling = spelling[: n + 1] + space + spelling[n + 1 :]
+    gaps = []
+    for pair, wide, needs_hint in ((HAN_PAIR, 1.33, False), (WORD_PAIR, 1.1, True)):
+        pairs = [n for n in range(len(steps)) if pair.match(text, n)]
+        usual = np.quantile(steps[pairs], 0.4) if len(pairs) > (1 if needs_hint else 2) else math.inf
+        gaps += [n for n in pairs if steps[n] > wide * usual and (nearly[n] or not needs_hint)]
+    for n in sorted(gaps, reverse=True):
+        space = Spelling(" ", np.ones(1), spelling.places[n : n + 1] + steps[n] / 2)
+        spelling = spelling[: n + 1] + space + spelling[n + 1 :]
     return spelling
 
 

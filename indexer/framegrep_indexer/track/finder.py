@@ -37,7 +37,7 @@ class Finder:
         """There is text about that the probe misses."""
         self._urgent = True
 
-    def find(self, step: Step, hints: list[Quad], vacated: list[Quad], is_new: Test) -> list[Sighting]:
+    def find(self, step: Step, hints: list[Quad], places: list[Quad], is_new: Test) -> list[Sighting]:
         frame, hints = step.frame, self._usable(hints, is_new)
         if not self._stock:
             return _best(self._read(frame, hints, confirmed=True))
@@ -46,7 +46,7 @@ class Finder:
         plain = [s.quad for s in sightings if s.spelling.certain]
         sightings += self._read(frame, [h for h in hints if not _is_covered(h, plain)], confirmed=False)
         doubtful = [s for s in _best(sightings) if _is_doubtful(s)]
-        located = locate.locate(self._stock, frame, [s.quad for s in doubtful] + vacated)
+        located = locate.locate(self._stock, frame, [s.quad for s in doubtful] + places)
         sightings = [_judged(s, [*swept, *located]) for s in sightings]
         located = [piece for quad in located for piece in part(quad, step.frames)]
         sightings += self._read(frame, self._usable(located, is_new), confirmed=True)

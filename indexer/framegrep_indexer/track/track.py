@@ -19,6 +19,7 @@ from framegrep_indexer.video import Frame
 LEGIBLE = 0.6
 MOST_SIGHTINGS = 6
 MOST_VIEWS = 4
+OUTGROWN = 1.25
 SLACK = 0.6  # heights by which a detector's box may overhang the line that it stands for
 
 
@@ -44,6 +45,7 @@ class Track:
         self.sightings: list[Sighting] = []
         self.views.clear()
         self.grown = frame.t
+        self.boxed_at = geometry.height(sighting.quad)
         self.tries = 0
         self.claims: list[geometry.Bounds] = []
         self.add(frame, sighting)
@@ -112,13 +114,18 @@ class Track:
     def moving(self) -> bool:
         return self.tape is not None or sum(self._moves) > 0.05
 
+    @property
+    def outgrown(self) -> bool:
+        """It has come so much nearer that a detector would now box it better."""
+        return self.moving and geometry.height(self.quad) > OUTGROWN * self.boxed_at
+
     def expected(self, t: float) -> Quad:
         """Where the line will be if it goes on as it has."""
         return self.quad + self.velocity * (t - self.path[-1][0])
 
     def explains(self, quad: Quad) -> bool:
         """Whether a detector's box shows nothing but this line."""
-        if not geometry.shared(geometry.bounds(quad), geometry.bounds(self.quad)):
+        if self.outgrown or not geometry.shared(geometry.bounds(quad), geometry.bounds(self.quad)):
             return False
         x0, y0, x1, y1 = geometry.measure(self.quad, quad)
         height = geometry.height(self.quad)
@@ -155,7 +162,7 @@ class Track:
         """Whether another reading might be better: the line is nearer, clearer or wholly in view now."""
         last = self.sightings[-1]
         height = geometry.height(last.quad)
-        if self.tape or self.tries > 12:
+        if self.tape or self.outgrown or self.tries > 12:
             return False
         if (self.tries < 3 and self.has_cleared(frame)) or (
             last.clipped and not is_clipped(self.quad, frame.size)
@@ -163,8 +170,6 @@ class Track:
             return True
         if self.best.spelling.certain and height >= 20:
             return False
-        if geometry.height(self.quad) > 1.2 * height:
-            return True
         promising = self.legible or (len(self.best.spelling.text) >= 4 and self.tries < 4)
         return (
             promising

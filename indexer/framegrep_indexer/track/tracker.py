@@ -12,6 +12,7 @@ from framegrep_indexer.track.follow import follow, is_same_line
 from framegrep_indexer.track.history import History
 from framegrep_indexer.track.look import Look
 from framegrep_indexer.track.parting import part
+from framegrep_indexer.track.rows import join_pieces
 from framegrep_indexer.track.sight import Sighting
 from framegrep_indexer.track.track import LEGIBLE, Track
 
@@ -35,7 +36,11 @@ class Tracker:
         kept = follow(self._reader, self._history, self._live, hints) if self._live else []
         self._live, self._lost = kept, [track for track in self._live if track not in kept]
         leads = self._leads(step, hints)
-        sightings = self._finder.find(step, leads, self._vacated(hints), self._is_new)
+        outgrown = [track for track in self._live if track.outgrown and track.legible]
+        sightings = self._finder.find(
+            step, leads, self._vacated(hints) + [t.quad for t in outgrown], self._is_new
+        )
+        sightings = _rebox(step, outgrown, sightings)
         fresh = [s for s in sightings if not self._enlarges(step, s) and not self._revives(step, s)]
         done += self._split_at_blinks() + self._lost
         for track in self._lost:
@@ -43,6 +48,7 @@ class Tracker:
         for track in self._live:
             track.record(step, track.quad)
         self._live += [self._begin(step, sighting, hints) for sighting in fresh]
+        self._live = join_pieces(self._reader, step, self._live)
         self._claim(leads if sightings else [])
         return done
 
@@ -158,6 +164,21 @@ class Tracker:
             self._finder.hurry()
         self._history.begin(track)
         return track
+
+
+def _rebox(step: Step, tracks: list[Track], sightings: list[Sighting]) -> list[Sighting]:
+    """Gives each track the new box that reads like it, and returns the other sightings."""
+    for track in tracks:
+        same = [
+            s
+            for s in sightings
+            if geometry.overlap(s.quad, track.quad) > 0.5 and s.spelling.resembles(track.best.spelling)
+        ]
+        if same:
+            track.add(step.frame, max(same, key=lambda s: s.spelling.merit))
+        track.boxed_at = geometry.height(track.quad)
+        sightings = [s for s in sightings if s not in same]
+    return sightings
 
 
 def _anchored(track: Track, sighting: Sighting) -> bool:
