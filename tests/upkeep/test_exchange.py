@@ -1,6 +1,7 @@
 """Exporting from a library, and importing into one."""
 
 import json
+import subprocess
 from dataclasses import replace
 
 import pytest
@@ -27,6 +28,8 @@ def test_export_has_corrections_and_its_sidecars_double_no_hit(cli, library, fil
 
     assert "b.mp4: not in the library" in cli("export", path.parent, "b.mp4", "--sidecars", status=2).stderr
     assert "Harbour" in path.with_name("a.en.srt").read_text()
+    with path.with_name("a.vtt").open("wb") as redirected:
+        subprocess.run(cli.command(["export", path, "-f", "vtt"]), stdout=redirected, check=True)
     library.index(path.parent, keep_options=True)
     assert found(library, "harbour") == [("a.mp4", "Harbour")]
 

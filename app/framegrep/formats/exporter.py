@@ -1,7 +1,6 @@
 """Sends transcripts to standard output, into a folder, or beside their videos."""
 
 import os
-import sys
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -87,7 +86,7 @@ class Exporter:
             part = replace(part, video=replace(video, path=url))
         data = self.format.encode(part)
         if not (self.folder or self.sidecars):
-            sys.stdout.buffer.write(data)
+            files.print_marked(data, files.Mark(_absolute(video.path), video.checksum))
             return
         path = self._path(video.path, video.checksum, suffix)
         if not _is_free(path, video.path, video.checksum):
@@ -108,13 +107,15 @@ class Exporter:
 
 def _is_free(path: Path, video: str, checksum: str | None) -> bool:
     mark = files.mark_of(path)
-    if not mark or mark.video == _relative(video, path):
+    if not mark or mark.video in (_relative(video, path), _absolute(video)):
         return True
     moved = checksum and mark.checksum == checksum and not (path.parent / mark.video).exists()
     return bool(moved)
 
 
 def _relative(video: str, output: Path) -> str:
-    if "://" in video:
-        return video
-    return os.path.relpath(Path(video).parent.resolve() / Path(video).name, output.parent.resolve())
+    return video if "://" in video else os.path.relpath(_absolute(video), output.parent.resolve())
+
+
+def _absolute(video: str) -> str:
+    return video if "://" in video else str(Path(video).parent.resolve() / Path(video).name)

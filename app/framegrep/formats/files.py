@@ -4,6 +4,7 @@ import hashlib
 import json
 import os
 import secrets
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -23,7 +24,7 @@ class NotOurs(FramegrepError):
 class Mark(NamedTuple):
     """Which video a file was made from."""
 
-    video: str  # relative to the file's folder, so that the two can move together
+    video: str  # from the file's folder if possible, so that the two can move together
     checksum: str | None
 
 
@@ -66,12 +67,23 @@ def marked(path: Path, mark: Mark) -> Iterator[Path]:
     with whole(path) as draft:
         yield draft
         check_ours(path)
-        record = json.dumps([_digest(draft), *mark]).encode()
+        record = _record(_digest(draft), mark)
         try:
             os.setxattr(draft, ATTRIBUTE, record)
         except (AttributeError, OSError):
             with whole(_mark_file(path)) as mark_draft:
                 mark_draft.write_bytes(record)
+
+
+def print_marked(data: bytes, mark: Mark) -> None:
+    """Write to standard output. A file that the shell made of it is ours too, where that can be noted."""
+    sys.stdout.buffer.write(data)
+    with suppress(AttributeError, OSError):
+        os.setxattr(sys.stdout.fileno(), ATTRIBUTE, _record(hashlib.sha256(data).hexdigest(), mark))
+
+
+def _record(digest: str, mark: Mark) -> bytes:
+    return json.dumps([digest, *mark]).encode()
 
 
 def _parse(record: bytes, digest: str) -> Mark | None:

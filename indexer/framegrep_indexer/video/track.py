@@ -83,7 +83,8 @@ class Track:
             return True
         if self.format in ("mpegts", "mpeg", *RAW_FORMATS):  # they state none
             return False
-        return self.format == "avi" or self._reach < self._stated_end() - CUT_OFF
+        scaled_down = self.format == "avi" and (self.stream.duration or 0) < self.stream.frames
+        return scaled_down or self._reach < self._stated_end() - CUT_OFF
 
     def _stated_end(self) -> float:
         from_zero = self.format in ("matroska", "flv")
