@@ -1,11 +1,15 @@
 """Lines that crawl sideways while more of them comes into view: tickers, and signs in a pan."""
 
+from functools import reduce
+
 import numpy as np
 
 from framegrep_indexer import geometry
+from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.track import motion
 from framegrep_indexer.track.look import Change
+from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.tape import Tape
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
@@ -35,24 +39,27 @@ def pursue(track: Track, tape: Tape, frames: list[Frame]) -> tuple[Quad | None, 
     return expected if 0 < left < TAIL * tape.height else None, change
 
 
-def feed_tapes(frame: Frame, tracks: list[Track], lost: list[Track], hints: list[Quad]) -> list[Quad]:
+def feed_tapes(step: Step, tracks: list[Track], hints: list[Quad]) -> list[Quad]:
     """Gives each crawling line the hints in its row, and returns the rest."""
+    frame = step.frame
     for track in tracks:
         if not (track.tape or _may_start(track, frame.t)):
             continue
-        others = [
-            other for other in tracks + lost if other is not track and other.legible and not other.moving
-        ]
+        others = [other for other in tracks if other is not track and other.legible]
         row = [hint for hint in _row(track, hints) if not any(other.explains(hint) for other in others)]
-        if not track.tape and all(track.explains(hint) for hint in row):
+        if not row or (not track.tape and all(track.explains(hint) for hint in row)):
             continue
-        track.tape = track.tape or _start(track, frame.t)
-        hints = [hint for hint in hints if not any(hint is taken for taken in row)]
-        x0, x1 = _extent(track, row, tracks + [other for other in lost if not other.moving])
-        x0, x1 = max(0.0, x0), min(frame.size[0], x1)
-        if x1 - x0 > track.tape.height:
-            track.tape.extend(frame, x0, x1)
-            track.remember(frame, geometry.box_quad(x0, track.tape.top, x1, track.tape.bottom))
+        tape = track.tape = track.tape or _start(track, frame.t)
+        x0, x1 = _extent(track, row, others)
+        if (x1 := min(x1, frame.size[0])) - (x0 := max(x0, 0.0)) < tape.height:
+            continue
+        crawling, *standing = part(
+            geometry.box_quad(x0, tape.top, x1, tape.bottom), step.frames, crawling=True
+        )
+        hints = [hint for hint in hints if not any(hint is taken for taken in row)] + standing
+        if geometry.length(crawling) > tape.height:
+            tape.extend(frame, float(crawling[0, 0]), float(crawling[1, 0]))
+            track.remember(frame, crawling)
     return hints
 
 
@@ -76,13 +83,12 @@ def _row(track: Track, hints: list[Quad]) -> list[Quad]:
     ]
 
 
-def _extent(track: Track, row: list[Quad], tracks: list[Track]) -> tuple[float, float]:
+def _extent(track: Track, row: list[Quad], others: list[Track]) -> tuple[float, float]:
     """From end to end of the row, but not into a neighbour such as a clock."""
     own = geometry.bounds(track.quad)
-    boxes = [geometry.bounds(hint) for hint in row] or [own]
-    x0, x1 = min(box[0] for box in boxes), max(box[2] for box in boxes)
-    for other in tracks:
+    x0, _, x1, _ = reduce(geometry.union, map(geometry.bounds, row), own)
+    for other in others:
         left, top, right, bottom = geometry.bounds(other.quad)
-        if other is not track and other.legible and top < (own[1] + own[3]) / 2 < bottom:
+        if top < (own[1] + own[3]) / 2 < bottom:
             x0, x1 = (max(x0, right), x1) if left + right < own[0] + own[2] else (x0, min(x1, left))
     return x0, x1

@@ -1,9 +1,7 @@
 """Parts a ticker from the label and the clock at its ends, which a detector sees as one line with it."""
 
-from itertools import pairwise
 from typing import Any
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,45 +10,56 @@ from framegrep_indexer.protocols import Quad
 from framegrep_indexer.track.look import Look
 from framegrep_indexer.video import Frame
 
-STEP = 25  # grey levels between two plates
 FLEETING = 0.3  # of its strokes are elsewhere a moment before and after, in text that crawls
-LASTING = 0.1  # at most this share of them is, in text that stands
-INSET = 0.25  # heights from a wall at which the pieces end, since crops have a margin
+SHADE = 25  # grey levels between two plates
+INSET = 0.25  # heights from a plate's edge at which the pieces end, since crops have a margin
 
 
-def part(quad: Quad, frames: list[Frame]) -> list[Quad]:
-    """The quad, or its pieces if it spans plates of which some crawl and some stand."""
+def part(quad: Quad, frames: list[Frame], crawling: bool = False) -> list[Quad]:
+    """The quad; or, if only a stretch of it crawls, that stretch and then what stands beside it.
+
+    Unless the quad is known to hold a crawling line, what stands must be on a plate of another shade.
+    """
     height, length = geometry.height(quad), geometry.length(quad)
     if len(frames) < 3 or geometry.slant(quad) or length < 2 * height:
         return [quad]
     look = Look(frames[len(frames) // 2].grey, quad)
-    if not (walls := _walls(look)):
+    fleeting = look.strokes & look.changes(frames[0].grey, quad)
+    if np.count_nonzero(fleeting) < look.size[1]:
         return [quad]
-    fleeting = look.strokes & look.changes(frames[0].grey, quad) & look.changes(frames[-1].grey, quad)
-    plates = [np.s_[:, a + 2 : b - 2] for a, b in pairwise([0, *walls, look.line_width])]
-    strokes, moved = (np.array([mask[plate].sum() for plate in plates]) for mask in (look.strokes, fleeting))
-    crawls, stands = moved > FLEETING * strokes + 2, moved < LASTING * (strokes - 2 * look.size[1])
-    if not (crawls.any() and stands.any()):
+    moved = (fleeting & look.changes(frames[-1].grey, quad)).sum(axis=0)[: look.line_width]
+    strokes = look.strokes.sum(axis=0)[: look.line_width]
+    crawls = _crawling(moved, strokes, look.size[1])
+    if not len(crawls):
         return [quad]
-    cuts = [x * length / look.line_width for x in np.array(walls)[stands[:-1] != stands[1:]]]
-    starts, ends = [0, *(x + INSET * height for x in cuts)], [*(x - INSET * height for x in cuts), length]
-    pieces = [(round(a), round(b)) for a, b in zip(starts, ends, strict=True) if b - a > height / 2]
-    return [geometry.place(quad, (a, 0, b, height)) for a, b in pieces]
+    patch = look.patch[:, : look.line_width]
+    least = 0 if crawling else SHADE
+    right = _wall(patch, strokes, crawls[0], crawls[-1] + 1, least)
+    left = _wall(
+        patch[:, ::-1], strokes[::-1], len(strokes) - crawls[-1] - 1, len(strokes) - crawls[0], least
+    )
+    scale, inset = length / look.line_width, INSET * height
+    a, b = length - left * scale if left else -inset, right * scale if right else length + inset
+    pieces = [(a + inset, b - inset), (0, a - inset), (b + inset, length)]
+    return [geometry.place(quad, (round(x0), 0, round(x1), height)) for x0, x1 in pieces if x1 - x0 > 2]
 
 
-def _walls(look: Look) -> list[int]:
-    """Columns at which the ground changes its shade from top to bottom, as no letter does."""
-    steps = np.maximum(*(_steps(look, round(share * look.size[1])) for share in (0.08, 0.22)))
-    walls: list[int] = []
-    for x in np.flatnonzero(steps > STEP).tolist():
-        if steps[x] == steps[max(0, x - 3) : x + 4].max() and (not walls or x - walls[-1] > 4):
-            walls.append(x + 2)
-    return walls
+def _crawling(moved: NDArray[Any], strokes: NDArray[Any], height: int) -> NDArray[Any]:
+    """The columns in which strokes are fleeting, as are many of those around them."""
+    window = np.ones(min(len(moved), height // 2))
+    near, around = (np.convolve(counts, window, "same") for counts in (moved, strokes))
+    return np.flatnonzero((moved > 0) & (near > FLEETING * around) & (near > height / 2))
 
 
-def _steps(look: Look, row: int) -> NDArray[Any]:
-    """How much the ground changes at each column, alike near the top and near the bottom."""
-    rims = np.ascontiguousarray(look.patch[[row, -1 - row], : look.line_width])
-    top, bottom = (cv2.medianBlur(rim[None], look.size[1] | 1)[0].astype(int) for rim in rims)
-    upper, lower = top[3:] - top[:-3], bottom[3:] - bottom[:-3]
-    return np.minimum(np.abs(upper), np.abs(lower)) * (upper * lower > 0)
+def _wall(patch: NDArray[Any], strokes: NDArray[Any], start: int, end: int, least: int) -> int | None:
+    """The column at which the plate of some standing text begins, past the stretch that crawls."""
+    height = len(patch)
+    if len(strokes) - end < 1.5 * height or strokes[end:].sum() < 3 * height:
+        return None
+    ours, theirs = np.median(patch[:, start:end]), np.median(patch[:, -(len(strokes) - end) // 2 :])
+    if abs(ours - theirs) < least:
+        return None
+    if abs(ours - theirs) < SHADE:
+        return end + int((strokes[end:] > 1).argmax()) - height // 4
+    grounds = np.median(patch[:, end:], axis=0)
+    return end + int((np.abs(grounds - theirs) < np.abs(grounds - ours)).argmax())

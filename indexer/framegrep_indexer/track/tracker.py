@@ -65,7 +65,7 @@ class Tracker:
                 track.release(lost.quad)
         new = [piece for hint in filter(self._is_new, hints) for piece in part(hint, step.frames)]
         known = [hint for hint in hints if not self._is_new(hint)]
-        return crawl.feed_tapes(step.frame, self._live, self._lost, known + new)
+        return crawl.feed_tapes(step, self._live, known + new)
 
     def _vacated(self, hints: list[Quad]) -> list[Quad]:
         """Where a caption has gone and the probe sees no other. The next may be there, short or faint."""
