@@ -44,7 +44,7 @@ def create_app(library: Library, locked: bool = False, threads: int | None = Non
 
     @asynccontextmanager
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
-        with nullcontext() if library.settings.broker else Reader(library, threads):
+        with app.state.reader or nullcontext():
             yield
 
     app = FastAPI(
@@ -59,6 +59,7 @@ def create_app(library: Library, locked: bool = False, threads: int | None = Non
     state = app.state
     state.library, state.locked, state.tokens = library, locked, Tokens(library.folder)
     state.pictures, state.metrics, state.rebuild = Pictures(library), Metrics(library), system.Rebuild()
+    state.reader = None if library.settings.broker else Reader(library, threads)
     problems = {"model": Problem, "description": "What is wrong, in one line"}
     for part in search, upload, videos, media, lines, jobs, system:
         app.include_router(part.router, responses={"4XX": problems, "5XX": problems})

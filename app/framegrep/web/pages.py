@@ -11,6 +11,7 @@ from framegrep.web.access import Admin, OneVideo, Operator, Viewer
 from framegrep.web.api.media import list_formats
 from framegrep.web.api.search import Search, find_hits, find_videos
 from framegrep.web.api.shapes import Blank
+from framegrep.web.api.system import get_health
 from framegrep.web.stills import PREVIEW_SECONDS
 from framegrep.web.templating import render
 from framegrep_indexer import plugins
@@ -78,7 +79,7 @@ def watch_page(
         video=video,
         q=q,
         rows=list(transcript.rows(visitor.lines(video), hits, fold=not unfold)),
-        marks=sorted({t: hit for hit in hits for t in (hit.line.start, *hit.also_at)}.items())[:MARKS],
+        marks=transcript.appearances(hits),
         job=visitor.job_of(video.id),
         formats=list_formats(visitor),
         readers=sorted(plugins.installed("reader").names),
@@ -122,8 +123,8 @@ def jobs_page(
 
 @router.get("/status")
 def status_page(request: Request, visitor: Operator, thorough: bool = False) -> Response:
-    found = visitor.library.health(thorough)
-    return render(request, "status", checks=found, thorough=thorough, rebuild=request.app.state.rebuild)
+    checks = get_health(request, visitor, thorough)
+    return render(request, "status", checks=checks, rebuild=request.app.state.rebuild)
 
 
 @router.get("/docs")

@@ -1,21 +1,24 @@
 """Reads the queue in a child process, so that reading neither slows the pages nor crashes the server."""
 
 import logging
-import os
+import math
 import pickle
 import subprocess
 import sys
 import threading
+import time
 from contextlib import suppress
 from typing import Self
 
 from framegrep.library import Library
+from framegrep.library.records import Check
+from framegrep.web.priority import READING, give_way
 
 log = logging.getLogger("framegrep")
 
-NICENESS = 15
 LOOK_SECONDS = 1.0  # between looks at whether the child still lives
 STOP_SECONDS = 8.0
+STEADY_SECONDS = 60.0  # for which a death counts as trouble
 
 
 class Reader:
@@ -24,6 +27,7 @@ class Reader:
     def __init__(self, library: Library, threads: int | None) -> None:
         self._changes, self._orders = library.changes, pickle.dumps((library.settings, threads))
         self._stopping = threading.Event()
+        self._died = -math.inf
         self._thread = threading.Thread(target=self._keep_running, daemon=True)
 
     def __enter__(self) -> Self:
@@ -34,6 +38,13 @@ class Reader:
         self._stopping.set()
         self._changes.notify()
         self._thread.join()
+
+    def check(self) -> Check:
+        if time.monotonic() - self._died < STEADY_SECONDS:
+            return Check(
+                "workers", False, "the reading process died a moment ago, and another took its place"
+            )
+        return Check("workers", True, "this server reads the videos itself, in a process of its own")
 
     def _keep_running(self) -> None:
         command = [sys.executable, "-m", __name__]
@@ -46,6 +57,7 @@ class Reader:
                 child.wait(STOP_SECONDS)
             child.kill()
             if not self._stopping.wait(LOOK_SECONDS):
+                self._died = time.monotonic()
                 log.warning("the reading process ended with status %d; starting another", child.wait())
 
     def _feed(self, child: "subprocess.Popen[bytes]") -> None:
@@ -59,14 +71,8 @@ class Reader:
                     pipe.write(b".")
 
 
-def give_way(niceness: int) -> None:
-    """Lower this process's priority. Threads that it has started already keep theirs."""
-    with suppress(AttributeError, OSError):  # not on Windows, or it is lower already
-        os.setpriority(os.PRIO_PROCESS, 0, max(niceness, os.getpriority(os.PRIO_PROCESS, 0)))
-
-
 def main() -> None:
-    give_way(NICENESS)
+    give_way(READING)
     logging.basicConfig(format="framegrep: %(message)s")
     settings, threads = pickle.load(sys.stdin.buffer)
     with Library(settings) as library, library.runner(threads):

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 from framegrep.formats.files import whole
 from framegrep.reading import explained
 from framegrep.sources.locations import open_source
-from framegrep.web.reader import give_way
+from framegrep.web.priority import WAITED_FOR, give_way
 from framegrep_indexer.errors import BadVideo
-from framegrep_search.records import Box
+from framegrep_search.records import Box, Line
 
 if TYPE_CHECKING:
     from framegrep_indexer.protocols import Picture
@@ -17,14 +17,13 @@ if TYPE_CHECKING:
 
 Maker = Callable[..., None]
 
-NICENESS = 5  # after the pages, and before reading
 THUMBNAIL_SIZE, CROP_SIZE = (480, 480), (1280, 320)  # at most
 PREVIEW_SECONDS, PREVIEW_PIXELS = 12, 960 * 540
 
 
 def run(make: Maker, location: str, destination: Path, details: tuple[object, ...]) -> int:
     """Returns the size of the file made."""
-    give_way(NICENESS)
+    give_way(WAITED_FOR)
     try:
         with open_source(location) as source:
             make(source, destination, *details)
@@ -39,21 +38,41 @@ def thumbnail(source: "VideoSource", destination: Path, t: float) -> None:
     _save(picture_at(source, t), THUMBNAIL_SIZE, destination)
 
 
-def crop(source: "VideoSource", destination: Path, t: float, box: Box) -> None:
+def crop(source: "VideoSource", destination: Path, t: float, line: Line) -> None:
     from framegrep_indexer.video import picture_at
 
-    margin = min(box[2] - box[0], box[3] - box[1]) // 3
-    x0, y0, x1, y1 = (max(0, edge + side * margin) for edge, side in zip(box, (-1, -1, 1, 1), strict=True))
-    part = picture_at(source, t)[y0:y1, x0:x1]
-    if not part.size:
-        raise BadVideo("the line lies outside the frame")
-    _save(part, CROP_SIZE, destination)
+    picture, box = picture_at(source, t), line.box_at(t)
+    _save(_straightened(picture, line, box) if line.quad else _cut_out(picture, box), CROP_SIZE, destination)
 
 
 def preview(source: "VideoSource", destination: Path, start: int) -> None:
     from framegrep.formats.clips import cut
 
     cut(source, start, start + PREVIEW_SECONDS, destination, PREVIEW_PIXELS)
+
+
+def _straightened(picture: "Picture", line: Line, box: Box) -> "Picture":
+    """The quad moves and grows with the box."""
+    import numpy as np
+
+    from framegrep_indexer import geometry
+
+    then, now = np.reshape(line.box, (2, 2)), np.reshape(box, (2, 2))
+    quad = now[0] + (line.quad - then[0]) * (now[1] - now[0]) / np.maximum(then[1] - then[0], 1)
+    margin = geometry.height(quad) / 3
+    quad = geometry.pad(quad, margin, margin)
+    return geometry.straighten(picture, quad, geometry.size_at(quad, CROP_SIZE[1]))
+
+
+def _cut_out(picture: "Picture", box: Box) -> "Picture":
+    margin = min(box[2] - box[0], box[3] - box[1]) // 3
+    x0, y0, x1, y1 = (
+        max(0, round(edge + side * margin)) for edge, side in zip(box, (-1, -1, 1, 1), strict=True)
+    )
+    part = picture[y0:y1, x0:x1]
+    if not part.size:
+        raise BadVideo("the line lies outside the frame")
+    return part
 
 
 def _save(picture: "Picture", size: tuple[int, int], destination: Path) -> None:

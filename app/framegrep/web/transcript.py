@@ -1,6 +1,6 @@
 """Lines as the pages show them: the moment that stands for each, and the rows of a transcript."""
 
-from collections import defaultdict
+from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
@@ -34,17 +34,22 @@ def moment_of(line: Line) -> float:
     return round(line.start + (half if line.path else min(half, SETTLE_SECONDS)), 3)
 
 
+def appearances(hits: Iterable[Hit]) -> list[Hit]:
+    """In order of time, with the repeats that a hit stands for spelt out. Each is taken to last as long."""
+    found = [
+        replace(hit, line=replace(hit.line, start=t, end=t + hit.line.end - hit.line.start))
+        for hit in hits
+        for t in {hit.line.start, *hit.also_at}
+    ]
+    return sorted(found, key=lambda hit: hit.line.start)
+
+
 def rows(lines: Iterable[StoredLine], hits: Iterable[Hit], fold: bool = True) -> Iterator[Row]:
     """A row is complete only when all have been made."""
-    hits_at = defaultdict(list)
-    for hit in hits:
-        for key in ("id", hit.line_id), *(("t", t) for t in (hit.line.start, *hit.also_at)):
-            hits_at[key].append(hit)
     clocks: list[Row] = []
-    for stored in lines:
+    for stored, showing in _with_hits(lines, hits):
         line = stored.line
-        near = hits_at.get(("id", stored.id), []) + hits_at.get(("t", line.start), [])
-        row = Row(stored, line, _pieces(line, [] if stored.hidden else near))
+        row = Row(stored, line, _pieces(line, [] if stored.hidden else showing))
         if fold and line.role == "clock" and not stored.hidden and not any(lit for _, lit in row.pieces):
             clocks = [clock for clock in clocks if line.start - clock.last.end <= CLOCK_PAUSE]
             if same := next((clock for clock in clocks if _overlap(clock.last, line)), None):
@@ -52,6 +57,17 @@ def rows(lines: Iterable[StoredLine], hits: Iterable[Hit], fold: bool = True) ->
                 continue
             clocks.append(row)
         yield row
+
+
+def _with_hits(lines: Iterable[StoredLine], hits: Iterable[Hit]) -> Iterator[tuple[StoredLine, list[Hit]]]:
+    """Each line, with the hits that show as it begins, or just after."""
+    coming, showing = deque(appearances(hits)), []
+    for stored in lines:
+        line = stored.line
+        while coming and coming[0].line.start < min(line.end, line.start + SETTLE_SECONDS):
+            showing.append(coming.popleft())
+        showing = [hit for hit in showing if hit.line.end > line.start]
+        yield stored, showing
 
 
 def _pieces(line: Line, hits: list[Hit]) -> list[tuple[str, bool]]:

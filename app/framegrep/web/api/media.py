@@ -72,8 +72,7 @@ async def get_crop(request: Request, visitor: Viewer, line_id: int) -> Response:
     if stored.line.box == NO_BOX:
         raise NotFound("this line comes from subtitles, and is not in the picture")
     video, t = await to_thread.run_sync(visitor.video, stored.video_id), moment_of(stored.line)
-    box = [round(edge) for edge in stored.line.box_at(t)]
-    return await _picture(request, video, f"{t:.3f}-{'_'.join(map(str, box))}.jpg", stills.crop, t, box)
+    return await _picture(request, video, f"line-{stored.id}.jpg", stills.crop, t, stored.line)
 
 
 @router.get("/formats")

@@ -13,10 +13,9 @@ from prometheus_client import CONTENT_TYPE_LATEST
 from framegrep.library import Library
 from framegrep.library.records import Check
 from framegrep.settings import Settings
-from framegrep.web import stills
 from framegrep.web.access import COOKIE, Operator, Viewer, grant_of
 from framegrep.web.api import shapes
-from framegrep.web.reader import give_way
+from framegrep.web.priority import WAITED_FOR, give_way
 from framegrep_search.errors import FramegrepError
 
 router = APIRouter(tags=["The server"])
@@ -53,9 +52,10 @@ def sign_out(response: Response) -> None:
 
 
 @router.get("/api/health")
-def get_health(visitor: Operator, thorough: bool = False) -> list[Check]:
+def get_health(request: Request, visitor: Operator, thorough: bool = False) -> list[Check]:
     """The servers, workers and disk. If `thorough`, all that `framegrep doctor` checks."""
-    return visitor.library.health(thorough)
+    checks, reader = visitor.library.health(thorough), request.app.state.reader
+    return [reader.check() if reader and check.name == "workers" else check for check in checks]
 
 
 @router.post("/api/reindex", status_code=202)
@@ -102,6 +102,6 @@ async def _see_through(rebuild: Rebuild, settings: Settings) -> None:
 
 
 def _reindex(settings: Settings) -> int:
-    give_way(stills.NICENESS)
+    give_way(WAITED_FOR)
     with Library(settings) as library:
         return library.reindex()

@@ -1,8 +1,8 @@
 // What every page does: forms that send to the API, searching as you type, and keeping up with jobs.
 
-import { $, $$, api, complain, isTyping, refresh, toast } from "./page.js";
+import { $, $$, api, complain, isRefreshing, isTyping, refresh, toast } from "./page.js";
 
-const TYPING_MS = 90;
+const TYPING_MS = 90; // of quiet before a search, unless `data-live` gives another time
 const POLL_MS = 1500;
 let typingTimer;
 
@@ -68,12 +68,12 @@ function typed(event) {
   const form = event.target.closest("[data-live]");
   if (!form || event.isComposing) return;
   clearTimeout(typingTimer);
-  typingTimer = setTimeout(search, TYPING_MS, form);
+  typingTimer = setTimeout(search, +form.dataset.live || TYPING_MS, form);
 }
 
 async function poll() {
   const marker = $("[data-poll]");
-  if (marker && !document.hidden && !$("[name=chosen]:checked, dialog[open], [data-live] :focus:not([value=''])")) {
+  if (marker && !document.hidden && !isRefreshing() && !$("[name=chosen]:checked, dialog[open]")) {
     await refresh();
     if (marker.dataset.poll === "reload" && !$("[data-poll]")) location.reload();
   }

@@ -28,16 +28,27 @@ export async function api(method, url, body) {
   throw Object.assign(new Error(answer?.detail ?? OFFLINE), { status: response.status });
 }
 
+export function setAddress(url) {
+  try {
+    history.replaceState(null, "", url);
+  } catch {} // Safari allows only so many changes a minute
+}
+
+export const isRefreshing = () => Boolean(refreshing);
+
 // A region marked `data-region="saved"` holds a form, and is replaced only after that form was sent.
 export async function refresh(url = location.href, saved = null) {
   refreshing?.abort();
   const { signal } = (refreshing = new AbortController());
   let page;
+  setAddress(url);
   try {
     const response = await fetch(url, { signal, headers: { Accept: "text/html" } });
     page = new DOMParser().parseFromString(await response.text(), "text/html");
   } catch {
     return signal.aborted ? null : toast(OFFLINE, true);
+  } finally {
+    if (!signal.aborted) refreshing = null;
   }
   if ($("#problem", page)) return toast($("#problem", page).textContent, true);
   const focused = document.activeElement.id;
@@ -48,9 +59,7 @@ export async function refresh(url = location.href, saved = null) {
   }
   if (focused && document.activeElement === document.body) document.getElementById(focused)?.focus();
   document.title = page.title;
-  history.replaceState(null, "", url);
   document.dispatchEvent(new Event("refreshed"));
-  return page;
 }
 
 export const isTyping = (event) => event.target.matches("input:not([type=range], [type=checkbox]), select, textarea");

@@ -1,6 +1,6 @@
 // The watch page: the player's controls, boxes over the picture, and a transcript that follows along.
 
-import { $, $$, complain, isTyping, sentence, toast } from "./page.js";
+import { $, $$, complain, isTyping, sentence, setAddress, toast } from "./page.js";
 import { Player } from "./player.js";
 
 const STEP_SECONDS = 5;
@@ -64,7 +64,7 @@ function drawEachFrame() {
 function rememberTime() {
   const url = new URL(location);
   url.searchParams.set("t", player.time.toFixed(3));
-  history.replaceState(null, "", url);
+  setAddress(url);
 }
 
 function toHit(direction) {
