@@ -87,7 +87,8 @@ def test_a_batch_is_read_in_order_with_each_language_spaced_its_own_way():
 
 
 def test_dark_letters_in_a_light_outline_are_read():
-    assert read([Crop(line(fill=(20, 20, 20), outline=WHITE))], lang=("en",)) == [TEXT]
+    crop = Crop(line(ground=texture(640, 80, low=100), fill=(20, 20, 20), outline=WHITE))
+    assert read([crop], lang=("en",)) == [TEXT]
 
 
 @pytest.mark.parametrize(

@@ -57,8 +57,8 @@ def without_pockets(ink: Picture, line: Picture) -> Picture:
 
     thickness, brightness = peak(cv2.distanceTransform(mask.view(np.uint8), cv2.DIST_L2, 3)), peak(line)
     too_dim = brightness < np.minimum(0.8, 0.5 + 0.4 * thickness)  # thin ink is dimmer too
-    pockets = ((thickness > 1.6) | (brightness > 1.2) | too_dim)[labels] & mask
-    return ink * (cv2.dilate(pockets.view(np.uint8), np.ones((5, 5), np.uint8)) == 0)
+    letters = mask & ~((thickness > 1.6) | (brightness > 1.2) | too_dim)[labels]
+    return ink * cv2.dilate(letters.view(np.uint8), np.ones((5, 5), np.uint8))
 
 
 def with_hairlines(ink: Picture) -> Picture:

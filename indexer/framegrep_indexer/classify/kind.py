@@ -2,6 +2,7 @@
 
 from functools import cache
 from pathlib import Path
+from statistics import median_low
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from framegrep_search.records import Kind
 WEIGHTS = Path(__file__).with_name("kind.npz")
 LOOK_AT = (0, 1, 3, 7, 14, 40)  # the calls at which pixels are read, so that a long track costs no more
 CLEARLY_SCENE = 0.3  # log odds. A subtitle taken for a sign is lost, so doubt goes to graphics
+AVERAGED = ("carried", "frame_carried", "in_line", "around", "in_frame")
 
 Measures = dict[str, float]
 
@@ -66,27 +68,26 @@ class Evidence:
     def _movement(self) -> Measures:
         if not self._changes:
             return {}
-        shifts, growth, fade, carried, frame_carried, in_line, around, in_frame, differences = zip(
-            *self._changes, strict=True
-        )
-        travel = np.abs(np.cumsum(shifts, axis=0)).max(axis=0)
+        all_of = Change._make(zip(*self._changes, strict=True))._asdict()
+        mean = {name: sum(all_of[name]) / len(self._changes) for name in AVERAGED}
+        travel = np.abs(np.cumsum(all_of["shift"], axis=0)).max(axis=0)
         patch = self._first.patch
-        still = still_mask(patch, (d for d in differences if d.shape == patch.shape))
-        line, near, frame = (sum(values) / len(values) for values in (in_line, around, in_frame))
+        still = still_mask(patch, (each for each in all_of["difference"] if each.shape == patch.shape))
         return {
             "travel": travel.max(),
             "wander": travel.min(),  # tickers, credits and scrolling pages keep to one axis
             "bend": travel.min() / (travel.max() + 1),
-            "pace": np.sort(np.abs(shifts).max(axis=1))[(len(shifts) - 1) // 2],
-            "growth": abs(sum(growth)),
-            "fade": max(map(abs, fade)),
-            "carried": sum(carried) / len(carried),
-            "frame_carried": sum(frame_carried) / len(carried),
+            "pace": median_low(max(abs(shift)) for shift in all_of["shift"]),
+            "growth": abs(sum(all_of["growth"])),
+            "fade": max(map(abs, all_of["fade"])),
+            "carried": mean["carried"],
+            "frame_carried": mean["frame_carried"],
             "stiller_cells": still[LINE].mean() - still.mean(),
-            "line_change": line,
-            "frame_change": frame,
-            "change_against_around": (line + 0.1) / (near + 0.1),
-            "change_against_frame": (line + 0.1) / (frame + 0.1),
+            "life": max(all_of["life"]),
+            "line_change": mean["in_line"],
+            "frame_change": mean["in_frame"],
+            "change_against_around": (mean["in_line"] + 0.1) / (mean["around"] + 0.1),
+            "change_against_frame": (mean["in_line"] + 0.1) / (mean["in_frame"] + 0.1),
         }
 
 

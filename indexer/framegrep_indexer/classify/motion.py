@@ -28,6 +28,7 @@ class Change(NamedTuple):
     in_line: float  # how much its own edges changed, where they were
     around: float  # the same for the edges around it
     in_frame: float  # and for those of the whole frame
+    life: float  # the share of the frame that changed at all, which in a slide is none
     difference: Picture  # of its patch
 
 
@@ -68,6 +69,7 @@ class Glimpse:
             in_line,
             _change_on_edges(difference[::2, ::2], edges[::2, ::2]),
             _change_on_edges(grid_difference, self.grid_edges),
+            np.count_nonzero(grid_difference > 2) / self.grid.size,
             difference,
         )
 
