@@ -7,7 +7,6 @@ from http.server import BaseHTTPRequestHandler, SimpleHTTPRequestHandler
 import pytest
 
 import framegrep
-from framegrep.sources import remote
 from support.library import LONG, found, states, texts
 from support.services import web_server
 
@@ -86,17 +85,16 @@ def test_credentials_are_used_and_never_shown(cli, library, film):
     assert library.videos.remove_path(f"{address}/a.mp4?…") == 1
 
 
-def test_a_read_that_fails_midway_is_tried_again_and_leaves_no_gap(film, monkeypatch):
-    monkeypatch.setattr(remote, "BLOCK_BYTES", 1024)
+def test_a_read_that_fails_midway_is_tried_again_and_leaves_no_gap(film):
     data, failed = film("a.mp4", *LONG).read_bytes(), []
 
     def fails(start):
-        if not failed and 0.4 < start / len(data) < 0.9 and library.videos.get(1).checksum:
+        if not failed and start < len(data) - 1 and any(video.checksum for video in library.videos):
             failed.append(start)
             return True
         return False
 
     with framegrep.Library() as library, web_server(ranged(data, fails)) as address:
-        library.index(address.replace("//", "//me:hush@") + "/a.mp4")
+        assert not library.index(address.replace("//", "//me:hush@") + "/a.mp4").problems
         assert failed and states(library) == {"a.mp4": "done"}
         assert texts(library, 1) == TEXTS and not library.videos.get(1).unread

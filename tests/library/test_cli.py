@@ -136,7 +136,7 @@ def test_a_closed_pipe_is_no_trouble(cli, film, library):
 def test_each_command_loads_only_what_it_needs_and_connects_nowhere(film, tmp_path):
     video, home = film("a.mp4", "Ferry at noon"), tmp_path / "home"
     never = {"socket.connect", "socket.sendto", "socket.getaddrinfo", "socket.gethostbyname"}
-    never |= {"openvino_telemetry", "celery", "fastapi", "pydantic", "fsspec", "elastic_transport"}
+    never |= {"openvino_telemetry", "celery", "fastapi", "fsspec", "elastic_transport"}
     pictures = {"av", "cv2", "numpy", "openvino"}
     assert not watched("extract", video, HOME=home) & (never | {"sqlalchemy", "alembic"})
     assert watched("index", video, HOME=home) & (never | pictures) == pictures

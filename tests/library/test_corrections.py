@@ -1,3 +1,4 @@
+import json
 from dataclasses import replace
 
 import pytest
@@ -75,7 +76,13 @@ def test_bad_input_changes_nothing(library, stored):
     for wrong in ({"text": " \n"}, {"text": ""}, {"text": "x" * 1001}, {"kind": "sign"}, {"role": "villain"}):
         with pytest.raises(BadInput):
             library.lines.correct(only.id, **wrong)
-    for metadata in ([1], {"a": float("nan")}, {"a": "x" * 40_000}, {"a": "\ud800"}):
+    for metadata in (
+        [1],
+        {"a": float("nan")},
+        {"a": "x" * 40_000},
+        {"a": "\ud800"},
+        json.loads('{"a":' * 21 + "1" + "}" * 21),
+    ):
         with pytest.raises(BadInput):
             library.videos.describe(video, metadata=metadata)
     for lookup in (library.lines.get, library.videos.get, library.jobs.get):

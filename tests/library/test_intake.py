@@ -115,6 +115,8 @@ def test_a_bad_file_fails_alone_and_is_read_once_mended(library, film):
     assert states(library) == {"bad.mp4": "failed", "good.mp4": "done"}
     film("bad.mp4", "Harbour closed")
     assert counts(library.index(folder)) == {"read": 1, "unchanged": 1}
+    (folder / "good.mp4").write_text("spoilt")
+    assert library.index(folder).problems and not found(library, "ferry")
 
 
 def test_a_changed_sidecar_is_noticed_without_reading_again(library, film):
@@ -129,6 +131,9 @@ def test_a_changed_sidecar_is_noticed_without_reading_again(library, film):
     library.index(video.parent)
     assert "a.en.srt" in next(iter(library.videos)).notes[0]
     assert not found(library, "gulls") and found(library, "ferry")
+    sidecar.unlink()
+    library.index(video.parent)
+    assert not next(iter(library.videos)).notes
 
 
 def test_a_stored_transcript_stands_for_a_reading(library, film):

@@ -55,6 +55,7 @@ def test_spans_give_the_transcript_of_a_single_pass(film, faults, library):
 @pytest.mark.parametrize("how", [signal.SIGKILL, signal.SIGINT])
 def test_an_interrupted_run_resumes_at_once(cli, film, faults, monkeypatch, library, how):
     monkeypatch.setenv("FRAMEGREP_LEASE_SECONDS", "3600")
+    monkeypatch.setenv("FRAMEGREP_ATTEMPTS", "1")  # however often it is killed
     library.index(film("old.mp4", "Ferry at noon"))
     command = ["index", film("a.mp4", *LONG), "--reader", "faulty", "--threads", "1"]
     process = cli.start(*command)

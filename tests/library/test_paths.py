@@ -72,6 +72,8 @@ def test_an_unreadable_folder_gets_one_line(film, monkeypatch):
     [
         ("https://me:p@ss@host/a.mp4?Signature=abc", "https://host/a.mp4?…"),
         ("postgresql://me:secret@db/name", "postgresql://db/name"),
+        ("postgresql://me:a/b?c@db:5432/name", "postgresql://db:5432/name"),
+        ("http://host:8080/me@home.mp4", "http://host:8080/me@home.mp4"),
         ("/films/me@home/what?.mp4", "/films/me@home/what?.mp4"),
         (os.fsdecode(b"/caf\xe9.mp4"), "/caf\\xe9.mp4"),
     ],

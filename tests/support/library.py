@@ -10,6 +10,7 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import framegrep
@@ -19,8 +20,12 @@ from support.video import Caption, render
 FAULTS = Path(__file__).with_name("faults")
 PATIENCE = 180  # seconds; a loaded machine is slow
 # Five spans of three seconds. The second line crosses a cut, and the third makes the faulty reader wait.
-LONG = [Caption("First stop", 0.4, 1.2), Caption("Across the cut", 2, 4), Caption("Wait here", 9.6, 10.2)]
+LONG = [Caption("First stop", 0.4, 1.2), Caption("Across the cut", 2, 4), Caption("Wait here", 8.9, 9.7)]
 LONG += [Caption("Last stop", 13, 14)]
+
+
+def plain(t, size):
+    return np.full((size[1], size[0], 3), (60, 80, 110), np.uint8)
 
 
 def until(condition):
@@ -70,7 +75,7 @@ def film(tmp_path, tmp_path_factory):
         key = "".join(f"{c.text}{c.start}{c.end}{c.at}" for c in captions)
         kept = tmp_path_factory.getbasetemp() / f"film-{hash(key)}.mp4"
         if not kept.exists():
-            render(kept, captions, duration, size=(480, 270), fps=10)
+            render(kept, captions, duration, size=(480, 270), fps=10, background=plain)
         path = tmp_path / "films" / name
         path.parent.mkdir(parents=True, exist_ok=True)
         return Path(shutil.copy(kept, path))

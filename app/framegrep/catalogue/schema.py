@@ -79,6 +79,7 @@ files = Table(
     Column("location", Location, primary_key=True),
     _owner("video_id", "videos.id", index=True),
     Column("stamp", Text),  # the file's when its checksum was taken
+    Column("sidecars", Json),  # their names, as of the last scan
 )
 
 lines = _numbered(
@@ -131,6 +132,7 @@ hosts = Table(
     _owner("location", "files.location", index=True),
     Column("metadata", Json, nullable=False),
     Column("has_document", Boolean, nullable=False),
+    Column("waiting", Boolean, nullable=False),  # to hear how the job that it asked for ends
 )
 
 # Videos that have changed since the search index last saw them.

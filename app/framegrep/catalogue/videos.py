@@ -1,15 +1,17 @@
 """Videos, known by their content, and the files that hold them."""
 
+from pathlib import Path
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, and_, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, bindparam, case, or_, select
 
 from framegrep.catalogue.database import AnyRow, now
-from framegrep.catalogue.schema import ACTIVE, files, jobs, outbox, videos
+from framegrep.catalogue.schema import files, jobs, outbox, videos
 from framegrep.errors import NotFound
 from framegrep.sources.locations import is_missing, is_upload, shown
 
 DETAILS = ("title", "collection", "metadata")  # what people say of a video
+MOST_COPIES_CHECKED = 20
 
 
 def get(db: Connection, video_id: int) -> AnyRow:
@@ -34,8 +36,24 @@ def create(db: Connection, locations: list[str], **values: Any) -> list[int]:
     return ids
 
 
-def locations(db: Connection, video_id: int) -> list[str]:
-    return list(db.scalars(select(files.c.location).where(files.c.video_id == video_id).order_by("location")))
+def locations(db: Connection, video_id: int, limit: int | None = None) -> list[str]:
+    query = select(files.c.location).where(files.c.video_id == video_id)
+    return sorted(db.scalars(query.limit(limit)))
+
+
+def sidecars(db: Connection, video_id: int) -> list[Path]:
+    """Those beside any copy."""
+    query = (
+        select(files).where(files.c.video_id == video_id, files.c.sidecars.is_not(None)).order_by("location")
+    )
+    return [Path(file.location).with_name(name) for file in db.execute(query) for name in file.sidecars]
+
+
+def note_sidecars(db: Connection, places: list[str], names: dict[str, list[str]]) -> None:
+    this = files.c.location == bindparam("place", type_=files.c.location.type)
+    db.execute(
+        files.update().where(this), [{"place": place, "sidecars": names.get(place)} for place in places]
+    )
 
 
 def under(location: str) -> ColumnElement[bool]:
@@ -67,7 +85,7 @@ def delete(db: Connection, video_id: int) -> None:
 
 def drop_files(db: Connection, where: ColumnElement[bool]) -> None:
     for video_id in set(db.scalars(files.delete().where(where).returning(files.c.video_id))):
-        settle(db, video_id)
+        _refile(db, video_id)
 
 
 def identify(db: Connection, location: str, checksum: str, stamp: str) -> AnyRow:
@@ -79,31 +97,40 @@ def identify(db: Connection, location: str, checksum: str, stamp: str) -> AnyRow
         video_id = old.id
         db.execute(videos.update().where(videos.c.id == old.id).values(checksum=checksum))
     elif video_id is None:  # the file has changed; the old content may yet turn up elsewhere
-        fresh = videos.insert().values(checksum=checksum, path=old.path, added=old.added, **details)
+        fresh = videos.insert().values(checksum=checksum, path=shown(location), added=old.added, **details)
         video_id = db.execute(fresh.returning(videos.c.id)).scalar_one()
     elif old.checksum is None:  # a copy, or a move
         describe(db, get(db, video_id), details)
     db.execute(files.update().where(files.c.location == location).values(video_id=video_id, stamp=stamp))
     if video_id != old.id:
-        moved = [place for place in locations(db, video_id) if not is_upload(place) and is_missing(place)]
-        db.execute(files.delete().where(files.c.location.in_(set(moved) - {location})))
-        settle(db, old.id)
+        # If this was a move, the old path goes. Looking at every copy would make many copies slow.
+        others = locations(db, video_id, MOST_COPIES_CHECKED)
+        moved = [
+            place for place in others if place != location and not is_upload(place) and is_missing(place)
+        ]
+        drop_files(db, files.c.location.in_(moved))
+        _refile(db, old.id)
+        if not get(db, video_id).present:
+            _refile(db, video_id)
         settle(db, video_id)
     return get(db, video_id)
 
 
 def settle(db: Connection, video_id: int) -> None:
-    """Bring a video's path and state into line with its files and their jobs."""
-    video = get(db, video_id)
-    query = select(files.c.location, jobs.c.state, jobs.c.error).select_from(files.join(jobs))
-    rows = db.execute(query.where(files.c.video_id == video_id).order_by(jobs.c.finished.desc())).all()
-    if not rows and video.summary is None:
+    """Give a video the state of its busiest job, or else of the latest."""
+    busiest = case({"reading": 0, "queued": 1}, value=jobs.c.state, else_=2), jobs.c.finished.desc()
+    query = select(jobs.c.state, jobs.c.error).join(files).where(files.c.video_id == video_id)
+    if job := db.execute(query.order_by(*busiest).limit(1)).first():
+        db.execute(videos.update().where(videos.c.id == video_id).values(job._asdict()))
+
+
+def _refile(db: Connection, video_id: int) -> None:
+    """Name a video after a file that it still has. With none, hide it, or delete it if it is unread."""
+    video, paths = get(db, video_id), [shown(location) for location in locations(db, video_id)]
+    if not paths and video.summary is None:
         delete(db, video_id)
         return
-    paths = [shown(row.location) for row in rows]
-    path = video.path if video.path in paths or not paths else min(paths)
-    if (path, bool(rows)) != (video.path, video.present):
-        change(db, video_id, path=path, present=bool(rows))
-    if rows:
-        job = max(rows, key=lambda row: ACTIVE.index(row.state) if row.state in ACTIVE else -1)
-        db.execute(videos.update().where(videos.c.id == video_id).values(state=job.state, error=job.error))
+    path = video.path if video.path in paths or not paths else paths[0]
+    if (path, bool(paths)) != (video.path, video.present):
+        change(db, video_id, path=path, present=bool(paths))
+    settle(db, video_id)

@@ -1,5 +1,7 @@
 """The `framegrep` command. Exit status is grep's: 0 done or found, 1 nothing found, 2 trouble."""
 
+import atexit
+import gc
 import io
 import os
 import re
@@ -9,6 +11,7 @@ from typing import Annotated
 
 import typer
 
+from framegrep.cli.explain import explain
 from framegrep.cli.export import export, import_file
 from framegrep.cli.extract import extract
 from framegrep.cli.index import index
@@ -26,6 +29,7 @@ COMMANDS: list[Callable[..., None]] = [
     search,
     index,
     extract,
+    explain,
     export,
     import_file,
     watch,
@@ -85,6 +89,8 @@ def _not_an_option(word: str) -> str:
 
 
 def main() -> None:
+    gc.set_threshold(50_000)  # imports make many objects and no garbage
+    atexit.register(gc.freeze)  # and the last collection only delays the prompt
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     show_warnings()

@@ -71,7 +71,7 @@ def see_through(library: "Library", batch: "Batch", wait: bool = True, threads: 
         def report(job: "Job") -> None:
             ended.append(job.id)
             progress(overall, len(ended) / len(batch.jobs))
-            _say_how_it_ended(library, job)
+            say_how_it_ended(library, job)
 
         progress(overall, 0.0 if len(batch.jobs) > 1 else 1.0)
         library.wait(batch, progress, report, threads)
@@ -86,7 +86,7 @@ def _say_if_nobody_works(library: "Library") -> None:
             say("no worker answers yet; the videos stay queued until `framegrep worker` runs")
 
 
-def _say_how_it_ended(library: "Library", job: "Job") -> None:
+def say_how_it_ended(library: "Library", job: "Job") -> None:
     if job.state != "done":
         say(job.problem)
         return

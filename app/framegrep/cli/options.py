@@ -85,7 +85,8 @@ def reading_options(
     threads: Annotated[int | None, Option(metavar="N", help="Cores to use. [default: all]")] = None,
 ) -> Iterator[dict[str, Any]]:
     given = {name: value for name, value in locals().items() if value is not None}
-    read_options(**given)  # refuse a wrong option before any work is done
+    if given:
+        read_options(**given)  # refuse a wrong option before any work is done
     yield given
 
 

@@ -1,6 +1,5 @@
 """Messages and progress on standard error, and text made safe to show."""
 
-import json
 import logging
 import os
 import re
@@ -10,6 +9,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import PurePath
 
+from framegrep.formats.writers.common import json_line
 from framegrep.reading import Progress
 from framegrep_search.records import Gap, Transcript
 
@@ -44,8 +44,7 @@ def show_warnings() -> None:
 
 
 def print_json(data: object) -> None:
-    """JSON escapes only some of the characters that steer a terminal."""
-    print(UNSAFE.sub(lambda match: f"\\u{ord(match[0]):04x}", json.dumps(data, ensure_ascii=False)))
+    sys.stdout.write(json_line(data))
 
 
 def styled(text: str, colour: str) -> str:

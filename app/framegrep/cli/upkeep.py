@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from framegrep.cli.index import _say_how_it_ended
+from framegrep.cli.index import say_how_it_ended
 from framegrep.cli.options import Metadata, parse_metadata, with_library, with_reading_options
 from framegrep.cli.terminal import chat, say
 from framegrep.errors import Unavailable
@@ -66,7 +66,7 @@ def _look(watcher: "Watcher", outage: str) -> str:
             say(problem)
         for job in watcher.ended():
             chat(f"{job.path}: {job.state}")
-            _say_how_it_ended(watcher.library, job)
+            say_how_it_ended(watcher.library, job)
     except Unavailable as error:
         if str(error) != outage:
             say(error)

@@ -104,6 +104,14 @@ def reap(db: Connection, settings: Settings, dead: Collection[str]) -> None:
         _count(db, row, settings, "its worker crashed or was killed", final=False, pause=0)
 
 
+def forgive(db: Connection, settings: Settings, dead: Collection[str]) -> list[str]:
+    """Give one more go, after everything else, to the last attempts of dead workers. Return their files."""
+    last = tasks.c.state == "running", tasks.c.worker.in_(dead), tasks.c.attempts >= settings.attempts
+    again = tasks.update().where(*last).values(attempts=settings.attempts - 1, priority=tasks.c.priority - 1)
+    job_ids = set(db.scalars(again.returning(tasks.c.job_id)))
+    return list(db.scalars(select(jobs.c.location).where(jobs.c.id.in_(job_ids))))
+
+
 def _count(db: Connection, row: AnyRow, settings: Settings, reason: str, final: bool, pause: float) -> None:
     this = tasks.c.id == row.id
     if not final and row.attempts < (settings.attempts if row.job_id else MESSAGE_ATTEMPTS):

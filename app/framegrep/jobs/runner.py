@@ -26,11 +26,12 @@ class Runner:
         self.library, self.only = library, only  # `only` limits it to some jobs, and may be set anew
         self.cores = ReadOptions(threads=threads).cores
         self.trouble: Exception | None = None  # with the catalogue, since the last task that went well
+        self._draining = False
         self._worker = Worker(library, threads)
         self._threads = [threading.Thread(target=self._run, args=[n], daemon=True) for n in range(self.cores)]
 
     def __enter__(self) -> Self:
-        self._worker.tend()
+        self._worker.tend(forgiving=self.only is not None)
         self.library.runners.append(self)
         for thread in self._threads:
             thread.start()
@@ -44,14 +45,28 @@ class Runner:
         self.library.runners.remove(self)
         self._worker.close()
 
+    @property
+    def stuck(self) -> bool:
+        """Whether a reading hung. Its thread lives as long as the process does."""
+        return self._worker.stuck
+
+    def drain(self) -> None:
+        """Send the messages that are due, and take no more work."""
+        self.only, self._draining = [], True
+        self.library.changes.notify()
+        for thread in self._threads:
+            thread.join()
+
     def _run(self, number: int) -> None:
         changes = self.library.changes
         while True:
-            seen = changes.count
+            seen, last = changes.count, self._draining
             if self._worker.stopping.is_set():
                 return
             if self._turn(tend=number == 0):
                 changes.notify()
+            elif last:
+                return
             else:
                 changes.wait(seen, IDLE_SECONDS)
 

@@ -1,11 +1,12 @@
 """The work of a job. Each step may be repeated, and stores nothing unless it still holds its lease."""
 
+import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO, get_args
 
 from sqlalchemy import Connection, select
 
@@ -17,7 +18,6 @@ from framegrep.jobs import leases, messages, queue
 from framegrep.jobs.leases import LeaseLost, Task
 from framegrep.reading import checksum, reason_for, share_read
 from framegrep.sources.locations import current_stamp, is_url, open_source, resolve, shown
-from framegrep.sources.scan import sidecars_of
 from framegrep_indexer.errors import BadVideo
 from framegrep_indexer.options import ReadOptions
 from framegrep_search.errors import FramegrepError
@@ -25,6 +25,8 @@ from framegrep_search.records import Line, Source, Transcript, VideoInfo
 
 if TYPE_CHECKING:
     from framegrep.library import Library
+
+log = logging.getLogger("framegrep")
 
 COPY_PAUSE = 1.0  # seconds between looks at whether a copy of the same video has been read
 
@@ -86,18 +88,20 @@ def open_video(attempt: Attempt) -> None:
 
 
 def _identify(attempt: Attempt, job: AnyRow, location: str) -> tuple[VideoInfo, bool]:
+    """The video's picture, and whether a part of it can be read without fetching the whole."""
     from framegrep_indexer.video import inspect
 
     stamp = current_stamp(location)
     with open_source(location) as source:
-        info = inspect(source)
-        digest = _checksum(source, attempt) if stamp != job.checked else None
-    if digest:
-        with attempt.library.database.write() as db:
-            if not leases.renew(db, attempt.task, attempt.library.settings.lease_seconds, 0):
-                raise LeaseLost
-            videos.identify(db, job.location, digest, stamp)
-    return info, not (is_url(location) and isinstance(source, Path))
+        # A new file that is no video is not worth a checksum. A changed one is: it must lose its old lines.
+        info = None if job.checked else inspect(source)
+        if stamp != job.checked:
+            digest = _checksum(source, attempt)
+            with attempt.library.database.write() as db:
+                if not leases.renew(db, attempt.task, attempt.library.settings.lease_seconds, 0):
+                    raise LeaseLost
+                videos.identify(db, job.location, digest, stamp)
+        return info or inspect(source), not (is_url(location) and isinstance(source, Path))
 
 
 def read_span(attempt: Attempt) -> None:
@@ -123,21 +127,23 @@ def read_span(attempt: Attempt) -> None:
 def join_spans(attempt: Attempt) -> None:
     """Store the transcript, if there is a new one, and the sidecars' lines, in one step."""
     job, location = attempt.job()
-    library = attempt.library
-    with library.database.read() as db:
+    with attempt.library.database.read() as db:
         video = videos.get(db, job.video_id)
-        copies = [resolve(place, library.folder) for place in videos.locations(db, video.id)]
+        sidecars = videos.sidecars(db, video.id)
     fresh = _new_transcript(attempt, job, location, video.checksum)
     known = fresh or Transcript.from_dict(video.summary)
-    beside, complaints = _sidecar_lines(copies, known.video)
-    summary = replace(known, lines=[]).to_dict() | {"sidecar_notes": complaints}
-    sources: list[Source] = ["picture", "stream", "sidecar"] if fresh else ["sidecar"]
+    beside, complaints = _sidecar_lines([attempt.library.folder / path for path in sidecars], known.video)
+    summary = replace(known, lines=[]).to_dict() | {"sidecars": len(sidecars), "sidecar_notes": complaints}
     with attempt.finishing() as db:
-        values = {"summary": summary, "options": attempt.task.data["options"]}
-        lines.replace_lines(db, video.id, sources, known.lines + beside, **values)
-        db.execute(jobs.update().where(jobs.c.id == job.id).values(was_read=fresh is not None))
+        if fresh:
+            values = {"summary": summary, "options": attempt.task.data["options"]}
+            lines.replace_lines(db, video.id, get_args(Source), fresh.lines + beside, **values)
+            db.execute(jobs.update().where(jobs.c.id == job.id).values(was_read=True))
+        elif sidecars or video.summary["sidecars"]:
+            lines.replace_lines(db, video.id, ["sidecar"], beside, summary=summary)
         queue.end(db, job.id, "done")
-        messages.announce(db, job.id, bool(library.settings.webhook))
+        messages.announce(db, job.id, bool(attempt.library.settings.webhook))
+    log.info("job %d done: %s", job.id, shown(location))
 
 
 def _new_transcript(attempt: Attempt, job: AnyRow, location: str, digest: str) -> Transcript | None:
@@ -160,10 +166,10 @@ def _new_transcript(attempt: Attempt, job: AnyRow, location: str, digest: str) -
     return replace(whole, video=replace(whole.video, checksum=digest), lines=pictured + streams)
 
 
-def _sidecar_lines(copies: list[str], video: VideoInfo) -> tuple[list[Line], list[str]]:
-    """The lines beside any copy of the video, each once, and what was wrong with the files that gave none."""
+def _sidecar_lines(sidecars: list[Path], video: VideoInfo) -> tuple[list[Line], list[str]]:
+    """Their lines, each once, and what was wrong with the files that gave none."""
     found, complaints = [], []
-    for sidecar in (path for location in copies for path in sidecars_of(location)):
+    for sidecar in sidecars:
         try:
             found += sidecar_lines(sidecar, video)
         except FramegrepError as error:
@@ -178,9 +184,12 @@ def _opened(source: Path | BinaryIO) -> Any:
 
 
 def _checksum(source: Path | BinaryIO, attempt: Attempt) -> str:
-    with _opened(source) as file:
-        file.seek(0)
-        return checksum(file, attempt.alive)
+    try:
+        with _opened(source) as file:
+            file.seek(0)
+            return checksum(file, attempt.alive)
+    except PermissionError as error:
+        raise BadVideo("permission denied") from error
 
 
 class _Watched:

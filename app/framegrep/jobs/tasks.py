@@ -1,6 +1,7 @@
 """Our Celery tasks, for `framegrep worker` or for a host application's own app."""
 
 import faulthandler
+import logging
 import os
 import sys
 import threading
@@ -11,6 +12,7 @@ from billiard.process import current_process
 from celery import Celery, bootsteps
 from celery.worker import state
 
+from framegrep.errors import Unavailable
 from framegrep.jobs import messages
 from framegrep.jobs.broker import WORK, Broker
 from framegrep.jobs.queue import Host
@@ -22,6 +24,8 @@ from framegrep.settings import Settings
 from framegrep.sources.locations import shown
 from framegrep_search.errors import FramegrepError
 from framegrep_search.host import HostField
+
+log = logging.getLogger("framegrep")
 
 INDEX_VIDEO = "framegrep.index_video"
 
@@ -54,7 +58,10 @@ def register_tasks(
 
     @app.task(name=WORK, shared=False, ignore_result=True, acks_late=True)
     def work() -> None:
-        process.work()
+        try:
+            process.work()
+        except Unavailable as error:  # the reaper will ask again
+            log.warning("%s", error)
 
     @app.task(name=INDEX_VIDEO, shared=False, acks_late=True)
     def index_video(video: str, id: str | int, metadata: dict[str, Any] | None = None, **options: Any) -> int:

@@ -62,11 +62,17 @@ class Worker:
                 self.library.searcher.catch_up()
         return task is not None
 
-    def tend(self) -> None:
-        """Take back the tasks of dead workers, and index the results that have been waiting."""
+    def tend(self, forgiving: bool = False) -> None:
+        """Take back the tasks of dead workers, and index the results that have been waiting.
+
+        A command that the user runs again is `forgiving`: it was more likely killed than crashed.
+        """
         dead = [lock for lock in self._locks.glob(f"{socket.gethostname()}@*") if _is_free(str(lock))]
         with self.library.database.write() as db:
-            leases.reap(db, self.settings, [lock.name for lock in dead])
+            names = [lock.name for lock in dead]
+            for location in leases.forgive(db, self.settings, names) if forgiving else ():
+                log.warning("%s: several runs ended while reading it, so it now goes last", shown(location))
+            leases.reap(db, self.settings, names)
         for lock in dead:
             lock.unlink(missing_ok=True)
         self.library.searcher.catch_up()

@@ -1,7 +1,7 @@
 """A library of videos: its catalogue, its search index and its queue."""
 
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import closing, contextmanager, nullcontext, suppress
 from dataclasses import replace
 from functools import cached_property
 from os import PathLike, fspath
@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 Paths = AnyPath | Iterable[AnyPath]
 
 CATALOGUE = "catalogue.db"
-FLUSH_BEFORE_SEARCH = 20  # videos
+FLUSH_BEFORE_SEARCH = 20  # videos, where workers will do the rest
 
 
 class Library:
@@ -128,7 +128,8 @@ class Library:
         """Add a video with a transcript made elsewhere, in place of reading it. Wait until that is done."""
         order = Order(priority=PRIORITY, again=True, transcript=transcript.to_dict())
         batch = Batch(jobs=[self.submit_one(path, order).id])
-        self.wait(batch)
+        with self.runner(only=batch.jobs) if self.broker else nullcontext():  # too light to need a worker
+            self.wait(batch)
         if batch.problems:
             raise FramegrepError(batch.problems[0])
         return self.jobs.get(batch.jobs[0])
@@ -176,11 +177,11 @@ class Library:
         """The servers and workers; if thorough, also the files and whether the index is in step."""
         return health.run(self, thorough)
 
-    def runner(self, threads: int | None = None) -> "Runner":
-        """A context manager that works through the whole queue in the background."""
+    def runner(self, threads: int | None = None, only: list[int] | None = None) -> "Runner":
+        """A context manager that works through the queue, or `only` some jobs, in the background."""
         from framegrep.jobs.runner import Runner
 
-        return Runner(self, threads)
+        return Runner(self, threads, only)
 
     @cached_property
     def broker(self) -> "Broker | None":
@@ -235,7 +236,7 @@ class Library:
     def _ready_index(self) -> Index:
         self.check_moved()
         with suppress(IndexRefused):  # a video that the index refuses must not stop every search
-            self.searcher.flush(FLUSH_BEFORE_SEARCH)
+            self.searcher.flush(FLUSH_BEFORE_SEARCH if self.settings.broker else None)
         return self.searcher.index
 
 

@@ -12,6 +12,7 @@ from framegrep_search.records import Kind, Role, Source
 
 MAX_TEXT = 1000  # characters of a title, a collection, an id or a corrected line
 MAX_METADATA_BYTES = 32_000
+MAX_METADATA_DEPTH = 20
 MAX_PRIORITY = 100
 CONTROLS = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
 
@@ -32,7 +33,17 @@ def metadata(value: Any) -> dict[str, Any]:
         raise BadInput("metadata must be a JSON object")
     if len(encoded) > MAX_METADATA_BYTES:
         raise BadInput(f"the metadata is larger than {MAX_METADATA_BYTES:,} bytes")
-    return json.loads(encoded)
+    if _depth(plain := json.loads(encoded)) > MAX_METADATA_DEPTH:
+        raise BadInput(f"the metadata is nested more than {MAX_METADATA_DEPTH} deep")
+    return plain
+
+
+def _depth(value: Any) -> int:
+    depth, level = 0, [value]
+    while level := [each for each in level if isinstance(each, dict | list)]:
+        depth += 1
+        level = [inner for each in level for inner in (each.values() if isinstance(each, dict) else each)]
+    return depth
 
 
 def details(**given: Any) -> dict[str, Any]:

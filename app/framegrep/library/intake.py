@@ -31,13 +31,15 @@ def take_in(database: Database, scan: Scan, order: Order) -> Batch:
     queued_bytes = 0
     for chunk in chunks(scan.found.values()):
         with database.write() as db:
-            queued_bytes = _take(db, chunk, order, batch, queued_bytes)
+            queued_bytes = _take(db, chunk, scan, order, batch, queued_bytes)
     for folder in scan.folders:
         batch.gone += _drop_vanished(database, folder, scan)
     return batch
 
 
-def _take(db: Connection, chunk: list[Found], order: Order, batch: Batch, queued_bytes: int) -> int:
+def _take(
+    db: Connection, chunk: list[Found], scan: Scan, order: Order, batch: Batch, queued_bytes: int
+) -> int:
     """Queue what needs it, and return the bytes queued so far."""
     rows = db.execute(KNOWN.where(jobs.c.location.in_([found.location for found in chunk])))
     known = {row.location: row for row in rows}
@@ -50,6 +52,7 @@ def _take(db: Connection, chunk: list[Found], order: Order, batch: Batch, queued
     needed = [found for found in chunk if not _is_covered(db, known.get(found.location), found, order, batch)]
     if not needed:
         return queued_bytes
+    videos.note_sidecars(db, [found.location for found in needed], scan.sidecars)
     weights = list(accumulate((found.size for found in needed), initial=queued_bytes))[1:]
     batch.jobs += queue.add(db, dict(zip(needed, weights, strict=True)), order)
     for video_id in {known[found.location].video_id for found in needed if found.location in known}:

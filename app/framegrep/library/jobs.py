@@ -1,8 +1,9 @@
 """`library.jobs`: list, follow, retry and cancel jobs."""
 
+import time
 from collections import defaultdict
 from collections.abc import Collection, Generator, Sequence
-from contextlib import ExitStack
+from contextlib import nullcontext
 from itertools import islice
 
 from sqlalchemy import Connection, case, func, select
@@ -18,7 +19,7 @@ from framegrep.reading import Progress
 from framegrep_search.hits import Page
 
 WINDOW = 200  # jobs watched at a time
-POLL_SECONDS = 0.2
+LOOK_SECONDS, POLL_SECONDS = 0.02, 0.2  # the least and the most time between looks
 
 JOBS = select(jobs, files.c.video_id, videos.c.collection).select_from(jobs.join(files).join(videos))
 
@@ -84,21 +85,23 @@ class Jobs(Part):
 
         rest = iter(job_ids)
         window = list(islice(rest, WINDOW))
-        with ExitStack() as stack:
-            local = window and not self.library.broker
-            runner = stack.enter_context(Runner(self.library, threads, window)) if local else None
-            while window:
+        with nullcontext() if self.library.broker else Runner(self.library, threads, window) as runner:
+            while True:
                 seen = self.library.changes.count
                 window = yield from self._look(window, progress or (lambda path, share: None))
-                more = list(islice(rest, WINDOW - len(window))) if len(window) <= WINDOW / 2 else []
-                window = window + more
+                if len(window) <= WINDOW / 2 and (more := list(islice(rest, WINDOW - len(window)))):
+                    window += more
+                    if runner:
+                        runner.only = window
+                        self.library.changes.notify()
+                if not window:
+                    break
                 if runner and runner.trouble:
                     raise runner.trouble
-                if runner and more:
-                    runner.only = window
-                    self.library.changes.notify()
-                if window:
-                    self.library.changes.wait(seen, POLL_SECONDS)
+                time.sleep(LOOK_SECONDS)
+                self.library.changes.wait(seen, POLL_SECONDS)
+            if runner:
+                runner.drain()
 
     def _look(self, window: list[int], progress: Progress) -> Generator[Job, None, list[int]]:
         """Yield the jobs that have ended, and return the ids of the rest. A removed job just drops out."""

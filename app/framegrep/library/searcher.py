@@ -100,7 +100,8 @@ class Searcher(Part):
         if sync or self._fact("index") != _name(place) or (isinstance(place, Path) and not place.exists()):
             with self._lock:
                 self._settled(self.index.sync)
-        if not self._lock.acquire(blocking=limit is None):
+                self.trouble, self._retry_at = None, 0.0
+        if not self.waiting() or not self._lock.acquire(blocking=limit is None):
             return
         try:
             newest = func.max(outbox.c.id).label("newest")

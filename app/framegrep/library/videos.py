@@ -181,7 +181,7 @@ class Videos(Part):
     def _summary(self, row: AnyRow) -> Transcript:
         summary = Transcript.from_dict(row.summary)
         info = replace(summary.video, path=self.shown(row.path))
-        return replace(summary, video=info, notes=summary.notes + row.summary["sidecar_notes"])
+        return replace(summary, video=info, notes=summary.notes + row.summary.get("sidecar_notes", []))
 
     def _records(self, db: Connection, rows: Sequence[AnyRow]) -> list[Video]:
         places = defaultdict(list)

@@ -10,7 +10,8 @@ from typing import BinaryIO
 from framegrep_indexer.errors import BadVideo
 
 URL = re.compile(r"(s3|https?)://", re.IGNORECASE)
-CREDENTIALS = re.compile(r"(?<=://)[^/\s]*@")
+# The first form is for a password that holds a slash, as generated ones do.
+CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:]*:(?!\d+/)\S*|[^/\s]*)@")
 QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
 

@@ -35,18 +35,15 @@ def has_video_name(name: str) -> bool:
     return bool(stem) and extension.lower() in EXTENSIONS
 
 
-def sidecars_of(location: str) -> list[Path]:
-    return [] if is_url(location) else Scan().sidecars(location)
-
-
 class Scan:
     """In a folder, videos are known by their extensions. A file that is named is taken whatever its name."""
 
     def __init__(self, paths: Iterable[AnyPath] = (), uploads: Path | None = None) -> None:
         self.found: dict[str, Found] = {}
+        self.sidecars: dict[str, list[str]] = {}  # their names, for the videos that have any
         self.folders: list[str] = []  # those that were named
         self.problems: list[str] = []
-        self._sidecars: dict[str, dict[str, list[str]]] = {}
+        self._paired: dict[str, dict[str, list[str]]] = {}
         self._uploads = uploads
         self._visited = {_identity(uploads.stat())} if uploads and uploads.is_dir() else set()
         for location in map(locate, paths):
@@ -55,16 +52,16 @@ class Scan:
             except (OSError, FramegrepError) as error:
                 self._report(location, error)
 
-    def sidecars(self, location: str) -> list[Path]:
+    def _sidecars_of(self, location: str) -> list[Path]:
         folder, name = os.path.split(location)
-        if folder not in self._sidecars:
-            self._sidecars[folder] = {}
+        if folder not in self._paired:
+            self._paired[folder] = {}
             with suppress(OSError):
                 self._pair(folder, os.listdir(folder))  # noqa: PTH208
-        return [Path(folder, sidecar) for sidecar in self._sidecars[folder].get(name, ())]
+        return [Path(folder, sidecar) for sidecar in self._paired[folder].get(name, ())]
 
     def _pair(self, folder: str, names: list[str]) -> None:
-        self._sidecars[folder] = sidecars_by_video(filter(has_video_name, names), names)
+        self._paired[folder] = sidecars_by_video(filter(has_video_name, names), names)
 
     def _local(self, location: str) -> None:
         status = Path(location).stat()
@@ -114,12 +111,14 @@ class Scan:
         return False
 
     def _take(self, location: str, status: os.stat_result) -> None:
-        stamps = [stamp_of(status)]
-        for sidecar in self.sidecars(location):
+        stamps, sidecars = [stamp_of(status)], self._sidecars_of(location)
+        for sidecar in sidecars:
             with suppress(OSError):
                 stamps.append(stamp_of(sidecar.stat()))
         location = stored(location, self._uploads) if self._uploads else location
         self.found[location] = Found(location, status.st_size, " ".join(stamps))
+        if sidecars:
+            self.sidecars[location] = [path.name for path in sidecars]
 
     def _remote(self, location: str) -> None:
         from framegrep.sources import remote

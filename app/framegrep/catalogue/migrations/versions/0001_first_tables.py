@@ -53,6 +53,7 @@ def upgrade() -> None:
         sa.Column("location", sa.LargeBinary(), nullable=False),
         sa.Column("video_id", ID, nullable=False),
         sa.Column("stamp", sa.Text()),
+        sa.Column("sidecars", sa.JSON()),
         sa.ForeignKeyConstraint(["video_id"], ["videos.id"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("location"),
     )
@@ -77,6 +78,7 @@ def upgrade() -> None:
         sa.Column("location", sa.LargeBinary(), nullable=False),
         sa.Column("metadata", sa.JSON(), nullable=False),
         sa.Column("has_document", sa.Boolean(), nullable=False),
+        sa.Column("waiting", sa.Boolean(), nullable=False),
         sa.ForeignKeyConstraint(["location"], ["files.location"], ondelete="CASCADE"),
         sa.PrimaryKeyConstraint("host_id"),
     )
