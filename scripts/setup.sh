@@ -28,16 +28,17 @@ debian() {
 venv() {
     local extras=${1:-}
     local installed=.venv/installed${extras:+-$extras}.toml
-    if [[ ! -x .venv/bin/pip ]]; then
+    if [[ ! -x .venv/bin/uv ]]; then
         python3 -c 'import ensurepip' 2>/dev/null || debian python3-venv
         python3 -c 'import sys; sys.exit(sys.version_info < (3, 11))' || fail "python3 must be 3.11 or later."
-        python3 -m venv --clear .venv
+        python3 -m venv .venv
+        .venv/bin/pip install --quiet --disable-pip-version-check uv # far quicker than pip for the rest
     fi
     PATH=$PWD/.venv/bin:$PATH
     if ! cmp -s pyproject.toml "$installed"; then
-        say "Installing framegrep into .venv, which takes a few minutes the first time"
-        pip install --quiet --disable-pip-version-check --editable ".${extras:+[$extras]}"
+        say "Installing framegrep into .venv"
+        uv pip install --quiet --python .venv --compile-bytecode --editable ".${extras:+[$extras]}"
         cp pyproject.toml "$installed"
     fi
-    python -m compileall -q app indexer search # pip compiles all but an editable project
+    python -m compileall -q app indexer search # without bytecode, every command starts slowly
 }
