@@ -10,7 +10,7 @@ from framegrep_indexer.detect.stock import StockDetector
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.protocols import Detector, Reader
 from framegrep_indexer.read.neural import NeuralReader
-from framegrep_indexer.read.scripts import needs_tesseract
+from framegrep_indexer.read.second import second_reader
 
 _loading = threading.Lock()
 
@@ -34,8 +34,7 @@ def load(options: ReadOptions) -> Engine:
 
 @lru_cache(maxsize=2)
 def _load(options: ReadOptions) -> Engine:
-    reader = "tesseract" if options.reader == "neural" and needs_tesseract(options.lang) else options.reader
-    second = None if reader == "neural" else plugins.load("reader", reader)(options)
+    second = second_reader(options)
     if options.detector:
         return Engine(
             plugins.load("detector", options.detector)(options), None, NeuralReader(options), second

@@ -13,6 +13,7 @@ from framegrep_indexer.geometry import Bounds, area, intersect
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.presets import EFFORTS
 from framegrep_indexer.probe import Step
+from framegrep_indexer.read.second import reads_all
 from framegrep_indexer.tidy import tidy
 from framegrep_indexer.track.drafts import Drafter
 from framegrep_indexer.track.finder import Finder
@@ -34,7 +35,8 @@ def read_span(source: VideoSource, options: ReadOptions, progress: Progress | No
     with open_container(source) as container:
         decoder = Decoder(container, name_of(source), options.cores, effort.frame_pixels, effort.hasty)
         tracker = Tracker(Finder(parts.neural, parts.stock, effort, _region(options, decoder)), parts.neural)
-        drafter, wording = Drafter(parts.neural, decoder.size, decoder.info), Wording(parts.second)
+        drafter = Drafter(parts.neural, decoder.size, decoder.info)
+        wording = Wording(parts.second, reads_all(options))
 
         def finish(tracks: list[Track]) -> None:
             for track in tracks:

@@ -1,74 +1,106 @@
-"""Gives drafts their final text, and drops those that are not text."""
+"""Gives drafts their final text, drops those that are not text, and says when a script was left unread."""
 
 import re
 from dataclasses import replace
 
-from framegrep_indexer.protocols import Reader
-from framegrep_indexer.read.spelling import LEAST_BULK
+from rapidfuzz import fuzz
+
+from framegrep_indexer.belief import Claim, claim_of, is_strokes, settle
+from framegrep_indexer.protocols import Crop, Reader
+from framegrep_indexer.tidy import TOUCHING, fuse
 from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
 from framegrep_search.records import Line
 
-STROKES = re.compile("[1ilo一二三川丨口回田日目]")
 BATCH = 64  # lines for each call of a second reader
+FAIR, GOOD = 0.5, 0.85  # of a second reader's confidence: Tesseract's junk is mostly under the first
+BEYOND = re.compile("[^\\W\\d_\0-\u024f\u3040-\u9fff\uff00-\uffef]")  # a letter that is no Latin, kana or Han
+NOTABLE = 1.0  # seconds of foreign text that earn a note
+UNREAD = "text in another script was left unread (first at {}); pass its language, such as --lang ko or ru"
 
 
 class Wording:
-    """Feed drafts, then flush. Without a second reader, the tracker's own readings stand."""
+    """Feed drafts, then flush. A second reader gets all lines, or only those that may be foreign."""
 
-    def __init__(self, second: Reader | None) -> None:
-        self._second = second
-        self._waiting: list[Draft] = []
-        self._lines: list[Line] = []
-        self._slight: list[Line] = []  # read well, but too short to believe alone
+    def __init__(self, second: Reader | None, reads_all: bool) -> None:
+        self._second, self._reads_all = second, reads_all
+        self._claims: list[Claim] = []
+        self._waiting: list[tuple[Claim, Crop]] = []
         self.notes: list[str] = []
 
     def feed(self, draft: Draft) -> None:
-        if self._second:
-            self._waiting.append(draft)
-        elif _is_credible(draft):
-            self._lines.append(draft.line)
-        elif draft.line.confidence >= 0.85:
-            self._slight.append(draft.line)
+        claim = claim_of(draft)
+        if claim.standing == "illegible" and not claim.vouched:
+            return
+        self._claims.append(claim)
+        if self._second and (self._reads_all or claim.suspect):
+            self._waiting.append((claim, draft.crop))
         if len(self._waiting) >= BATCH:
             self._read_again()
 
     def flush(self) -> list[Line]:
         self._read_again()
-        cues = [line for line in self._lines if line.kind == "graphics" and not line.path]
-        brief = [
-            replace(line, kind="graphics")
-            for line in self._slight
-            if any(_follows(line, cue) for cue in cues)
-        ]
-        return [replace(line, language=language_of(line.text)) for line in self._lines + brief]
+        settle(self._claims)
+        worded = [(claim, self._worded(claim)) for claim in self._claims]
+        foreign = [line or replace(c.line, text="") for c, line in worded if c.standing == "foreign"]
+        lines = _mended(foreign) + [line for claim, line in worded if line and claim.standing != "foreign"]
+        self.notes = _notes([line for line in lines if not line.text])
+        return [replace(line, language=language_of(line.text)) for line in lines if line.text]
 
     def _read_again(self) -> None:
         if self._second and self._waiting:
-            readings = self._second.read([draft.crop for draft in self._waiting])
-            for draft, (text, confidence) in zip(self._waiting, readings, strict=True):
-                if text and confidence >= 0.3:
-                    self._lines.append(replace(draft.line, text=text, confidence=confidence))
+            readings = self._second.read([crop for _, crop in self._waiting])
+            for (claim, _), reading in zip(self._waiting, readings, strict=True):
+                claim.second = reading
         self._waiting = []
 
+    def _worded(self, claim: Claim) -> Line | None:
+        """The less the tracker made of a line, the surer the second reader must be."""
+        text, confidence = claim.second or ("", 0.0)
+        letters = "".join(filter(str.isalnum, text)).lower()
+        beyond = len(BEYOND.findall(letters)) > len(letters) / 3
+        if claim.standing == "foreign":
+            accepted = beyond and confidence >= FAIR
+        elif claim.standing != "credible":
+            solid = len(letters) > 3 and not is_strokes(letters)
+            accepted = (beyond or self._reads_all) and solid and confidence >= GOOD
+        elif self._reads_all:
+            accepted = bool(text) and confidence >= 0.3
+        else:
+            accepted = (
+                beyond and confidence >= max(GOOD, claim.line.confidence) and claim.line.confidence < 0.9
+            )
+            if not accepted:
+                return claim.line
+        return replace(claim.line, text=text, confidence=confidence) if accepted else None
 
-def _follows(line: Line, cue: Line) -> bool:
-    """Whether the line takes the place that a cue has just left, or is about to take."""
-    (left, top, right, bottom), (x0, y0, x1, y1) = line.box, cue.box
-    near = 0.3 * (y1 - y0)
-    aligned = min(abs(left + right - x0 - x1) / 2, abs(left - x0)) < 2 * near
-    apart = max(cue.start - line.end, line.start - cue.end)
-    return (
-        -0.01 < apart < 10 and aligned and abs(top - y0) < near and abs(bottom - y1) < near and not line.path
-    )
+
+def _mended(lines: list[Line]) -> list[Line]:
+    """The tracker cannot read a foreign line to see that it goes on, and cuts it at every doubt."""
+    kept: list[Line] = []
+    open_: list[Line] = []
+    for line in sorted(lines, key=lambda line: line.start):
+        kept += [other for other in open_ if other.end < line.start - TOUCHING]
+        open_ = [other for other in open_ if other.end >= line.start - TOUCHING]
+        match = next((other for other in open_ if _goes_on(other, line)), None)
+        open_ = [other for other in open_ if other is not match] + [fuse(match, line) if match else line]
+    return kept + open_
 
 
-def _is_credible(draft: Draft) -> bool:
-    """Poles, windows and fences read as a letter or two, or as a row of like strokes."""
-    line, letters = draft.line, draft.spelling.letters[0]
-    strokes = len(STROKES.findall(letters)) >= 0.8 * len(letters)
-    if draft.spelling.bulk >= LEAST_BULK and not strokes:
-        return line.confidence >= 0.75
-    if line.kind == "graphics":
-        return draft.vouched and line.confidence >= 0.9
-    return draft.vouched and len(letters) > 1 and not strokes and line.confidence >= 0.98
+def _goes_on(earlier: Line, later: Line) -> bool:
+    boxes = earlier.box_at(later.start), later.box_at(later.start)
+    if max(abs(a - b) for a, b in zip(*boxes, strict=True)) > 0.6 * (later.box[3] - later.box[1]):
+        return False
+    if not (earlier.text and later.text):
+        return True
+    ours, theirs = ("".join(filter(str.isalnum, line.text)) for line in (earlier, later))
+    if min(earlier.confidence, later.confidence) < GOOD:
+        return fuzz.ratio(ours, theirs) >= 60
+    return fuzz.ratio(ours, theirs) >= 80 and re.findall(r"\d", ours) == re.findall(r"\d", theirs)
+
+
+def _notes(unread: list[Line]) -> list[str]:
+    if sum(line.end - line.start for line in unread) < NOTABLE:
+        return []
+    minutes, seconds = divmod(int(min(line.start for line in unread)), 60)
+    return [UNREAD.format(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")]

@@ -12,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 LEAST_BULK = 3  # a texture can be read, with confidence, as less
 SURE = 0.8  # a character read with less may well be another
+FOREIGN = "ᚠ"  # a letter that stands for ink in a script that the recogniser lacks
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,11 @@ class Spelling:
     def bulk(self) -> int:
         """How much text it is. A Han character says as much as two letters."""
         return sum(1 + (char > "\u2e80") for char in self.letters[0])
+
+    @property
+    def foreign(self) -> float:
+        """The share of its letters that only mark another script."""
+        return self.text.count(FOREIGN) / max(1, len(self.letters[0]))
 
     @property
     def merit(self) -> float:
