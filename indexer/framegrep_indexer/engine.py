@@ -4,6 +4,8 @@ import threading
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+import cv2
+
 from framegrep_indexer import plugins
 from framegrep_indexer.detect.fcn import FcnDetector
 from framegrep_indexer.detect.stock import StockDetector
@@ -28,6 +30,7 @@ class Engine:
 
 
 def load(options: ReadOptions) -> Engine:
+    cv2.setNumThreads(1)  # our pictures are small, and OpenCV's own threads would spin while they wait
     with _loading:
         return _load(replace(options, preset="balanced", region=None, start=0.0, end=None))
 

@@ -19,17 +19,19 @@ def box_quad(x0: float, y0: float, x1: float, y1: float) -> Quad:
 
 def bounds(quad: Quad) -> Bounds:
     xs, ys = quad.T.tolist()
-    return min(xs), min(ys), max(xs), max(ys)
+    xs.sort()
+    ys.sort()
+    return xs[0], ys[0], xs[3], ys[3]
 
 
 def length(quad: Quad) -> float:
     """Along the text."""
-    return math.dist(quad[0], quad[1])
+    return math.hypot(quad.item(2) - quad.item(0), quad.item(3) - quad.item(1))
 
 
 def height(quad: Quad) -> float:
     """Across the text."""
-    return math.dist(quad[0], quad[3])
+    return math.hypot(quad.item(6) - quad.item(0), quad.item(7) - quad.item(1))
 
 
 def slant(quad: Quad) -> float:
@@ -40,18 +42,31 @@ def slant(quad: Quad) -> float:
 
 def axes(quad: Quad) -> NDArray[Any]:
     """Rows: the unit steps along and across the text."""
-    sides = quad[[1, 3]] - quad[0]
-    return sides / np.array([[length(quad)], [height(quad)]], np.float32)
+    return np.array(_axes(quad)[2:], np.float32).reshape(2, 2)
 
 
 def place(quad: Quad, local: Bounds) -> Quad:
     """The box `local`, measured in pixels along and across `quad` from its first corner, as a quad."""
-    return quad[0] + box_quad(*local) @ axes(quad)
+    x, y, a, b, c, d = _axes(quad)
+    u0, v0, u1, v1 = local
+    corners = (u0, v0), (u1, v0), (u1, v1), (u0, v1)
+    return np.array([(x + a * u + c * v, y + b * u + d * v) for u, v in corners], np.float32)
 
 
 def measure(quad: Quad, other: Quad) -> Bounds:
     """The reverse of `place`: where `other` lies, along and across `quad`."""
-    return bounds((other - quad[0]) @ np.linalg.inv(axes(quad)))
+    x, y, a, b, c, d = _axes(quad)
+    points, skew = other.tolist(), a * d - b * c
+    us = sorted([((px - x) * d - (py - y) * c) / skew for px, py in points])
+    vs = sorted([((py - y) * a - (px - x) * b) / skew for px, py in points])
+    return us[0], vs[0], us[3], vs[3]
+
+
+def _axes(quad: Quad) -> tuple[float, ...]:
+    """The first corner, and the unit steps along and across the text. Plain floats are quicker for so few."""
+    x, y, x1, y1, _, _, x3, y3 = quad.ravel().tolist()
+    along, across = math.hypot(x1 - x, y1 - y), math.hypot(x3 - x, y3 - y)
+    return x, y, (x1 - x) / along, (y1 - y) / along, (x3 - x) / across, (y3 - y) / across
 
 
 def pad(quad: Quad, along: float, across: float) -> Quad:
@@ -66,6 +81,10 @@ def intersect(a: Bounds, b: Bounds) -> Bounds:
     return max(a[0], b[0]), max(a[1], b[1]), min(a[2], b[2]), min(a[3], b[3])
 
 
+def touch(a: Bounds, b: Bounds) -> bool:
+    return a[0] < b[2] and b[0] < a[2] and a[1] < b[3] and b[1] < a[3]
+
+
 def union(a: Bounds, b: Bounds) -> Bounds:
     return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
 
@@ -77,14 +96,14 @@ def shared(a: Bounds, b: Bounds) -> float:
 
 def covered(quad: Quad, by: Quad) -> float:
     """The share of `quad` that lies in `by`."""
-    if not area(intersect(bounds(quad), bounds(by))):
+    if not touch(bounds(quad), bounds(by)):
         return 0.0
     return cv2.intersectConvexConvex(quad, by)[0] / (length(quad) * height(quad))
 
 
 def overlap(a: Quad, b: Quad) -> float:
     """The share of the smaller quad that lies in the other."""
-    return max(covered(a, b), covered(b, a))
+    return covered(a, b) if length(a) * height(a) < length(b) * height(b) else covered(b, a)
 
 
 def straighten(picture: Picture, quad: Quad, size: Size) -> Picture:

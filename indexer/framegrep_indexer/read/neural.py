@@ -19,9 +19,8 @@ from framegrep_indexer.read.spelling import Spelling
 HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
 WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440)
-NEARLY = 4.0  # by which a space's logit may fall short of the best
-HAN_PAIR = re.compile("[\u3400-\u9fff]{2}")
-WORD_PAIR = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]")
+NEARLY = 5.0  # by which a space's logit may fall short of the best
+SPACEABLE = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]|[\u3400-\u9fff]{2}")
 LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -66,7 +65,7 @@ class NeuralReader:
         text = "".join(self._alphabet[best[a]][0] for a, _ in runs)
         spelling = Spelling(text, np.array(scores), np.array([(a + b) / 2 / len(best) for a, b in runs]))
         spacious = logits[:, -1] > logits[np.arange(len(best)), best] - NEARLY
-        return _spaced(spelling, [spacious[a:b].any() for (_, a), (b, _) in pairwise(runs)], 0.75 / len(best))
+        return _spaced(spelling, [spacious[a:b].any() for (_, a), (b, _) in pairwise(runs)])
 
 
 def _rivals(logits: NDArray[Any], best: NDArray[Any]) -> list[float]:
@@ -80,20 +79,12 @@ def _rivals(logits: NDArray[Any], best: NDArray[Any]) -> list[float]:
     return (np.bincount(steps, odds * ~harmless) / np.bincount(steps, odds)).tolist()
 
 
-def _spaced(spelling: Spelling, nearly: list[bool], grain: float) -> Spelling:
-    """With the spaces that the network nearly saw, and those between Han characters, which it leaves out.
-
-    Places are only as exact as the `grain`.
-    """
-    text, steps = spelling.text, np.diff(spelling.places)
-    gaps = []
-    for pair, wide, needs_hint in ((HAN_PAIR, 1.2, False), (WORD_PAIR, 0.9, True)):
-        pairs = [n for n in range(len(steps)) if pair.match(text, n)]
-        usual = np.quantile(steps[pairs], 0.4) if len(pairs) > (1 if needs_hint else 2) else math.inf
-        gaps += [n for n in pairs if steps[n] > wide * usual + grain and (nearly[n] or not needs_hint)]
-    for n in sorted(gaps, reverse=True):
-        space = Spelling(" ", np.ones(1), spelling.places[n : n + 1] + steps[n] / 2)
-        spelling = spelling[: n + 1] + space + spelling[n + 1 :]
+def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
+    """With the spaces that the network nearly saw. It drops them in small print and between Han characters."""
+    for n in reversed(range(len(nearly))):
+        if nearly[n] and SPACEABLE.match(spelling.text, n):
+            space = Spelling(" ", np.ones(1), spelling.places[n : n + 2].mean(keepdims=True))
+            spelling = spelling[: n + 1] + space + spelling[n + 1 :]
     return spelling
 
 

@@ -1,5 +1,7 @@
 """Joins lines that the detectors found as neighbouring pieces of one."""
 
+import numpy as np
+
 from framegrep_indexer import geometry
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
@@ -8,7 +10,7 @@ from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.sight import sight
 from framegrep_indexer.track.track import Track
 
-GAP = 0.5  # heights
+GAP = 0.6  # heights
 TOGETHER = 1.0  # seconds between the starts of two pieces
 
 
@@ -37,9 +39,10 @@ def _whole(track: Track, other: Track) -> Quad | None:
     """The quad around both, if they lie side by side and move as one."""
     if other is track or other.tape or not other.legible:
         return None
-    if track.moving != other.moving or not (track.moving or abs(track.start - other.start) < TOGETHER):
-        return None
     length, height = geometry.length(track.quad), geometry.height(track.quad)
+    apart = np.abs((track.velocity - other.velocity).mean(axis=0)).max() > height
+    if apart or not (track.moving or abs(track.start - other.start) < TOGETHER):
+        return None
     x0, y0, x1, y1 = geometry.measure(track.quad, other.quad)
     level = min(y1, height) - max(y0, 0) > 0.65 * max(height, y1 - y0)
     if not level or max(x0 - length, -x1) > GAP * height:

@@ -30,6 +30,7 @@ class Sighting:
         """Whether only one of this and another line can be. Small print may sit within a large word's box."""
         low, high = sorted((geometry.height(self.quad), geometry.height(quad)))
         nested = high > 1.8 * low and min(self.spelling.confidence, spelling.confidence) > 0.9
+        nested = nested and spelling.letters[0] not in self.spelling.letters[0]
         return geometry.overlap(self.quad, quad) > (0.9 if nested else 0.5)
 
     @property

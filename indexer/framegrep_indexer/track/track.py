@@ -125,7 +125,7 @@ class Track:
 
     def explains(self, quad: Quad) -> bool:
         """Whether a detector's box shows nothing but this line."""
-        if self.outgrown or not geometry.shared(geometry.bounds(quad), geometry.bounds(self.quad)):
+        if not geometry.touch(geometry.bounds(quad), geometry.bounds(self.quad)) or self.outgrown:
             return False
         x0, y0, x1, y1 = geometry.measure(self.quad, quad)
         height = geometry.height(self.quad)

@@ -94,13 +94,10 @@ class Tracker:
             self._live = [track for track in self._live if track not in within]
             return False
         main = max(legible, key=lambda track: geometry.length(track.quad))
-        known = sum(len(track.best.spelling.letters[0]) for track in legible)
-        spelling = sighting.spelling
-        poor = (
-            not main.best.spelling.certain
-            and spelling.merit > sum(t.best.spelling.merit for t in legible) + 0.5
-        )
-        longer = poor or (len(spelling.letters[0]) >= known and spelling.extends(main.best.spelling))
+        spelling, known = sighting.spelling, [track.best.spelling for track in legible]
+        merit = sum(each.merit for each in known)
+        poor = not main.best.spelling.certain and spelling.merit > merit + 0.5
+        longer = poor or (spelling.extends(main.best.spelling) and spelling.merit > merit - len(known) + 0.5)
         if (
             main.tape
             or not longer
