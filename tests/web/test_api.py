@@ -2,15 +2,17 @@
 
 import io
 from datetime import date, timedelta
+from http.server import BaseHTTPRequestHandler
 
 import av
 import pytest
 from PIL import Image
 from prometheus_client.parser import text_string_to_metric_families
 
-from framegrep import formats
+from framegrep import Library, formats
 from framegrep.web import pictures
 from support.library import until
+from support.services import web_server
 from support.web import NEWS, add, line, second_shown
 
 
@@ -164,3 +166,14 @@ def test_health_and_metrics(site):
     values = {(s.name, *sorted(s.labels.values())): s.value for family in families for s in family.samples}
     assert values["framegrep_videos", "done"] == 2
     assert values["framegrep_request_seconds_count", "/api/videos/{video_id}", "200", "GET"] == 1
+
+
+def test_with_the_search_server_down_videos_can_still_be_watched(stocked, serve):
+    with web_server(BaseHTTPRequestHandler) as url:
+        pass  # nothing listens there now
+    with Library(elasticsearch=url) as library:
+        site = serve(library)
+        for path in "/healthz", "/api/search?q=ferry", "/?q=ferry":
+            assert site.http.get(path).status_code == 503
+        assert "The ferry leaves" in site.get("/videos/1").text
+        assert "Trouble" in site.get("/status").text

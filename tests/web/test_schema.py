@@ -1,5 +1,8 @@
 """Whatever is sent, the API answers as its OpenAPI document says, and never with a server error."""
 
+import re
+from pathlib import Path
+
 import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
@@ -39,3 +42,10 @@ def test_generated_requests(site, mode):
 
         check()
     assert {404, 422} < answered and (200 in answered or mode is GenerationMode.NEGATIVE)
+
+
+def test_the_manual_lists_every_route(site):
+    paths = site.get("/openapi.json").json()["paths"]
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text()
+    routes = {f"{method.upper()} {path}" for path in paths for method in paths[path]}
+    assert set(re.findall(r"`([A-Z]+ /[^`]*)`", manual)) == routes

@@ -27,7 +27,7 @@ def test_it_reads_its_own_queue_and_outlives_its_reader(cli, library, film, faul
     server, site = start(cli, library)
     site.upload(film("long.mp4", *LONG), reader="faulty")
     reader = faults.waiting()
-    assert reader != server.pid and os.getpriority(os.PRIO_PROCESS, reader) >= 15
+    assert reader != server.pid and os.getpriority(os.PRIO_PROCESS, reader) == min(os.nice(0) + 10, 19)
     os.kill(reader, signal.SIGKILL)
     faults.go()
     assert until(lambda: site.found("last stop")) == ["Last stop"]

@@ -72,7 +72,7 @@ def videos_page(
 def watch_page(
     request: Request, visitor: Viewer, video: OneVideo, q: str = "", unfold: bool = False
 ) -> Response:
-    hits = find_hits(visitor, Search(q=q, video=[video.id]), MARKS, 0).items
+    hits = find_hits(visitor, Search(q=q, video=[video.id]), MARKS, 0).items if q else []
     return render(
         request,
         "watch",

@@ -3,10 +3,10 @@
 import os
 from contextlib import suppress
 
-WAITED_FOR, READING = 5, 15  # niceness
+WAITED_FOR, READING = 4, 10  # niceness, above the server's
 
 
 def give_way(niceness: int) -> None:
-    """Lower this process's priority. Threads that it has started already keep theirs."""
+    """Take a lower priority than the parent process. Threads already started keep theirs."""
     with suppress(AttributeError, OSError):  # not every system can
-        os.setpriority(os.PRIO_PROCESS, 0, max(niceness, os.getpriority(os.PRIO_PROCESS, 0)))
+        os.setpriority(os.PRIO_PROCESS, 0, os.getpriority(os.PRIO_PROCESS, os.getppid()) + niceness)

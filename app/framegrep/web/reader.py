@@ -2,6 +2,7 @@
 
 import logging
 import math
+import os
 import pickle
 import subprocess
 import sys
@@ -22,7 +23,7 @@ STEADY_SECONDS = 60.0  # for which a death counts as trouble
 
 
 class Reader:
-    """A context manager. Each byte sent to the child says that there is work; the end of them, to stop."""
+    """A context manager. Each byte sent to the child makes it look for work; the end of them stops it."""
 
     def __init__(self, library: Library, threads: int | None) -> None:
         self._changes, self._orders = library.changes, pickle.dumps((library.settings, threads))
@@ -64,20 +65,20 @@ class Reader:
         assert child.stdin
         with child.stdin as pipe:
             pipe.write(self._orders)
-            seen = self._changes.count
             while child.poll() is None and not self._stopping.is_set():
+                seen = self._changes.count
+                pipe.write(b".")
                 self._changes.wait(seen, LOOK_SECONDS)
-                if seen != (seen := self._changes.count):
-                    pipe.write(b".")
 
 
 def main() -> None:
     give_way(READING)
     logging.basicConfig(format="framegrep: %(message)s")
     settings, threads = pickle.load(sys.stdin.buffer)
-    with Library(settings) as library, library.runner(threads):
-        while sys.stdin.buffer.read(1):
+    with Library(settings) as library, library.runner(threads) as runner:
+        while sys.stdin.buffer.read(1) and not runner.stuck:
             library.changes.notify()
+    os._exit(runner.stuck)  # the only way to end a thread that hangs
 
 
 if __name__ == "__main__":

@@ -76,9 +76,12 @@ def _cut_out(picture: "Picture", box: Box) -> "Picture":
 
 
 def _save(picture: "Picture", size: tuple[int, int], destination: Path) -> None:
-    from PIL import Image
+    import cv2
 
-    image = Image.fromarray(picture[..., ::-1])
-    image.thumbnail(size)
+    from framegrep_indexer.geometry import resize
+
+    height, width = picture.shape[:2]
+    scale = min(1, size[0] / width, size[1] / height)
+    small = resize(picture, (max(1, round(width * scale)), max(1, round(height * scale))))
     with whole(destination) as draft:
-        image.save(draft, "JPEG", quality=85)
+        draft.write_bytes(cv2.imencode(".jpg", small, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes())

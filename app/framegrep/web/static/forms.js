@@ -112,4 +112,5 @@ document.addEventListener("error", ({ target }) => target.matches?.(".thumb img"
 document.addEventListener("input", typed);
 document.addEventListener("compositionend", typed);
 document.addEventListener("keydown", pressed);
+$("[type=search][autofocus]")?.setSelectionRange(-1, -1); // typing goes on from the end
 setTimeout(poll, POLL_MS);
