@@ -77,3 +77,18 @@ def render(path, captions, duration, size=(640, 360), fps=25, background=None):
             container.mux(stream.encode(av.VideoFrame.from_image(image)))
         container.mux(stream.encode())
     return path
+
+
+def plain(shade):
+    """A background of one grey."""
+    return lambda t, size: np.full((size[1], size[0], 3), shade, np.uint8)
+
+
+def shots(*cuts):
+    """A background that cuts to another view at each of these times."""
+    return lambda t, size: panning(sum(t + 1e-6 >= cut for cut in cuts))(t, size)
+
+
+def timed(lines, fps=25):
+    """The text of each line or caption, with its first frame and the first frame without it."""
+    return [(line.text, round(line.start * fps), round(line.end * fps)) for line in lines]
