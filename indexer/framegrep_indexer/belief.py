@@ -33,9 +33,10 @@ def claim_of(draft: Draft) -> Claim:
     standing: Standing = "slight" if line.confidence >= 0.85 else "illegible"
     if _is_credible(draft):
         standing = "credible"
-    if spelling.foreign >= MOSTLY:
+    lookalike = LOOKALIKES.fullmatch(line.text)
+    if spelling.foreign >= MOSTLY or (spelling.foreign and lookalike):
         standing = "foreign" if standing == "credible" else "illegible"
-    suspect = bool(spelling.foreign or line.confidence < 0.9 or LOOKALIKES.fullmatch(line.text))
+    suspect = bool(spelling.foreign or line.confidence < 0.9 or lookalike)
     return Claim(line, standing, suspect, draft.vouched)
 
 

@@ -11,6 +11,8 @@ from typing import Any
 
 from numpy.typing import NDArray
 
+from framegrep_indexer.errors import BadOption
+
 _importing = threading.Lock()
 
 
@@ -59,9 +61,14 @@ class Network:
     def _compile(path: Path, cores: int, adapt: Callable[[Any], Any]) -> Any:
         core = openvino().Core()
         settings = {"NUM_STREAMS": cores, "INFERENCE_NUM_THREADS": cores, "ENABLE_CPU_PINNING": False}
-        return core.compile_model(adapt(core.read_model(path)), "CPU", settings)
+        try:
+            return core.compile_model(adapt(core.read_model(path)), "CPU", settings)
+        except (RuntimeError, IndexError) as error:
+            raise BadOption(f"{path} is not a network of the kind that is needed there") from error
 
-    def _run(self, batch: NDArray[Any]) -> NDArray[Any]:
+    def _run(self, batch: NDArray[Any]) -> Any:
+        """The network's output, or a tuple if it has several."""
         if not hasattr(self._local, "request"):
             self._local.request = self._compiled.result().create_infer_request()
-        return self._local.request.infer(batch, share_inputs=True, share_outputs=True)[0]
+        outputs = self._local.request.infer(batch, share_inputs=True, share_outputs=True).to_tuple()
+        return outputs if len(outputs) > 1 else outputs[0]

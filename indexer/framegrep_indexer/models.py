@@ -25,10 +25,10 @@ def last(model: Any, kind: str, count: int = 1) -> list[Any]:
     return [op for op in model.get_ordered_ops() if op.get_type_name() == kind][-count:]
 
 
-def for_pictures(model: Any, output: Any) -> Any:
-    """The network up to `output`, taking BGR bytes as OpenCV holds them."""
+def for_pictures(model: Any, *outputs: Any) -> Any:
+    """The network up to `outputs`, taking BGR bytes as OpenCV holds them."""
     ov = openvino()
-    steps = ov.preprocess.PrePostProcessor(ov.Model([output], model.get_parameters()))
+    steps = ov.preprocess.PrePostProcessor(ov.Model(list(outputs), model.get_parameters()))
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))
     steps.input().preprocess().convert_element_type(ov.Type.f32).mean(127.5).scale(127.5)

@@ -15,6 +15,7 @@ from framegrep_search.records import Line
 BATCH = 64  # lines for each call of a second reader
 FAIR, GOOD = 0.5, 0.85  # of a second reader's confidence: Tesseract's junk is mostly under the first
 BEYOND = re.compile("[^\\W\\d_\0-\u024f\u3040-\u9fff\uff00-\uffef]")  # a letter that is no Latin, kana or Han
+SCRAP = 0.5  # seconds; an unread piece this brief belongs to the cue that it touches
 NOTABLE = 1.0  # seconds of foreign text that earn a note
 UNREAD = "text in another script was left unread (first at {}); pass its language, such as --lang ko or ru"
 
@@ -92,15 +93,17 @@ def _goes_on(earlier: Line, later: Line) -> bool:
     if max(abs(a - b) for a, b in zip(*boxes, strict=True)) > 0.6 * (later.box[3] - later.box[1]):
         return False
     if not (earlier.text and later.text):
-        return True
+        return any(not line.text and line.end - line.start < SCRAP for line in (earlier, later))
     ours, theirs = ("".join(filter(str.isalnum, line.text)) for line in (earlier, later))
-    if min(earlier.confidence, later.confidence) < GOOD:
-        return fuzz.ratio(ours, theirs) >= 60
-    return fuzz.ratio(ours, theirs) >= 80 and re.findall(r"\d", ours) == re.findall(r"\d", theirs)
+    doubtful = min(earlier.confidence, later.confidence) < GOOD
+    alike = fuzz.ratio(ours, theirs) >= (75 if doubtful else 100)
+    return alike and re.findall(r"\d", ours) == re.findall(r"\d", theirs)
 
 
 def _notes(unread: list[Line]) -> list[str]:
-    if sum(line.end - line.start for line in unread) < NOTABLE:
+    """A lone glyph is more often an emblem than a word."""
+    wide = [line for line in unread if line.box[2] - line.box[0] > 2 * (line.box[3] - line.box[1])]
+    if sum(line.end - line.start for line in wide) < NOTABLE:
         return []
     minutes, seconds = divmod(int(min(line.start for line in unread)), 60)
     return [UNREAD.format(f"{minutes // 60}:{minutes % 60:02}:{seconds:02}")]

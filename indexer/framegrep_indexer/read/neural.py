@@ -14,7 +14,8 @@ from framegrep_indexer import geometry, models
 from framegrep_indexer.inference import Network
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.protocols import Crop, Picture, Reading
-from framegrep_indexer.read.spelling import Spelling
+from framegrep_indexer.read import foreign
+from framegrep_indexer.read.spelling import FOREIGN, Spelling
 
 HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
@@ -30,17 +31,19 @@ class NeuralReader:
         path = models.model_path("rec", options.models)
         self.name = path.stem
         self._alphabet: list[str] = []
+        self._stock = not options.models  # the head that tells other scripts fits no other network
         self._network = Network(path, options.cores, self._adapt)
 
     def read(self, crops: Sequence[Crop]) -> list[Reading]:
-        return [Reading(s.text, s.confidence) for s in self.spell([crop.picture for crop in crops])]
+        spellings = self.spell([crop.picture for crop in crops])
+        return [Reading(s.text.replace(FOREIGN, "").strip(), s.confidence) for s in spellings]
 
     def spell(self, pictures: Sequence[Picture], careful: bool = False) -> list[Spelling]:
         """A careful reading stretches the line, which helps with narrow letters and spaces."""
         cuts = [_cut(picture) for picture in pictures]
         pieces = [picture[:, a:b] for picture, cut in zip(pictures, cuts, strict=True) for a, b in cut]
         stretch = 1.15 if careful else 0.9
-        spelt = iter(self._network.map([_fitted(piece, stretch) for piece in pieces], self._decode))
+        spelt = iter(self._network.map([fitted(piece, stretch) for piece in pieces], self._spell))
         return [
             _joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture)))
             for picture, cut in zip(pictures, cuts, strict=True)
@@ -50,7 +53,14 @@ class NeuralReader:
         characters = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
         self._alphabet = ["", *characters, " "]
         # The softmax over 18,000 characters at every step would take a fifth of the time.
-        return models.for_pictures(model, models.last(model, "Softmax")[0].input_value(0))
+        logits = models.last(model, "Softmax")[0].input_value(0)
+        return models.for_pictures(model, logits, *(foreign.taps(model) if self._stock else ()))
+
+    def _spell(self, outputs: Any) -> Spelling:
+        if not self._stock:
+            return self._decode(outputs)
+        odds = foreign.odds(foreign.shipped_head(), foreign.features(*outputs[1:]))
+        return foreign.marked(self._decode(outputs[0]), odds)
 
     def _decode(self, output: NDArray[Any]) -> Spelling:
         """Places are in shares of the width."""
@@ -88,7 +98,7 @@ def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
     return spelling
 
 
-def _fitted(picture: Picture, stretch: float) -> NDArray[Any]:
+def fitted(picture: Picture, stretch: float) -> NDArray[Any]:
     least = stretch * picture.shape[1] * HEIGHT / picture.shape[0]
     width = next((width for width in WIDTHS if width >= least), WIDTHS[-1])
     return geometry.resize(picture, (width, HEIGHT))[None]

@@ -1,0 +1,1 @@
+"""Teaches the recogniser's features to tell the scripts that it lacks."""
