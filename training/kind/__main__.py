@@ -50,7 +50,8 @@ def fit(rows: list[Example], names: list[str], seed: int) -> HistGradientBoostin
         early_stopping=False,
         random_state=seed,
     )
-    return model.fit(table(rows, names), [name == "sign" for name, _ in rows])
+    weights = [3 if "card" in name else 1 for name, _ in rows]  # whole lectures are slides
+    return model.fit(table(rows, names), [name == "sign" for name, _ in rows], weights)
 
 
 def export(model: HistGradientBoostingClassifier, names: list[str]) -> dict[str, NDArray]:
@@ -84,7 +85,7 @@ def report(trees: dict[str, NDArray], rows: list[Example]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--clips", type=int, default=3000)
+    parser.add_argument("--clips", type=int, default=2500)
     parser.add_argument("--output", default=WEIGHTS)
     args = parser.parse_args()
     seeds = range(args.seed * args.clips, (args.seed + 1) * args.clips)

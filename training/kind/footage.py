@@ -52,18 +52,18 @@ def sign(chance: Chance, size: NDArray, camera: Path, studio: bool) -> Layer:
     style = Style(
         ink, plate, chance.choice([1, 1, 1, 1, 0.85, 0.4]), dark if chance.maybe(0.04) else None, True
     )
-    em = chance.scale(13, 34) if chance.maybe(0.85) else chance.scale(34, 80)
+    on_floor = chance.maybe(0.1)  # painted on a road or a pitch, and seen at a slant
+    em = chance.scale(13, 34) if chance.maybe(0.85) and not on_floor else chance.scale(34, 80)
     count, widest = chance.choice([1, 1, 1, 2, 3]), round(em * chance.scale(2, 14))
     layer = block(chance, count, em, style, chance.maybe(0.6), widest, chance.scale(0.03, 1.5))
     _light(chance, layer.sprite, studio)
     tilt = chance.choice([0.03, 0.1, 0.3, 1] if studio else [0.1, 0.3, 1, 1])
-    pose = np.eye(3)
+    pose = np.diag([1, chance.uniform(0.35, 0.7) if on_floor else 1.0, 1])
     pose[:2, :2] += chance.arrays().normal(0, 0.1 * tilt, (2, 2))
     pose[2, :2] = chance.arrays().normal(0, 0.1 * tilt, 2).clip(-0.3, 0.3) / layer.size
-    x = (
-        chance.gauss(0.5, 0.015) if chance.maybe(0.15) else chance.uniform(0.07, 0.93)
-    )  # cameras centre things
-    home = move(*size * (x, chance.triangular(0, 0.9, 0.2) if chance.maybe(0.8) else chance.random()))
+    x = chance.gauss(0.5, 0.008) if chance.maybe(0.2) else chance.uniform(0.07, 0.93)  # cameras centre things
+    y = chance.triangular(0, 0.9, 0.2) if chance.maybe(0.85) else chance.random()
+    home = move(*size * (x, chance.uniform(0.4, 0.96) if on_floor else y))
     own = wobble(chance, chance.scale(1, 12) if chance.maybe(0.15) else 0)
     layer.place = lambda t: camera(t) @ home @ move(*own(t)[:2]) @ pose @ move(*-layer.size / 2)
     return layer
@@ -75,7 +75,7 @@ def _light(chance: Chance, sprite: NDArray, studio: bool) -> None:
         1, chance.scale(0.01, 0.06 if studio else 0.18), (2, 4, 1)
     ) * chance.arrays().normal(1, 0.04, 3)
     gain = cv2.resize(np.float32(shading), sprite.shape[1::-1]) * chance.triangular(
-        0.6 if studio else 0.25, 1.1, 0.85
+        0.55 if studio else 0.25, 1.25, 0.8
     )
     sprite[..., :3] = sprite[..., :3] * gain + sprite[..., 3:] * chance.scale(4, 40)
     if chance.maybe(0.3):  # cloth, netting or dirt
@@ -84,9 +84,9 @@ def _light(chance: Chance, sprite: NDArray, studio: bool) -> None:
     sprite[:] = cv2.GaussianBlur(sprite, None, chance.scale(0.1, 0.4 if studio else 1.2))
 
 
-def passer_by(chance: Chance, size: NDArray, camera: Path) -> Layer:
+def passer_by(chance: Chance, size: NDArray, camera: Path, largest: float) -> Layer:
     """Something without text that moves while the camera may not."""
-    width, height = (size * chance.arrays().uniform(0.1, 0.7, 2) * (0.6, 1)).astype(int).tolist()
+    width, height = (size * chance.arrays().uniform(0.08, largest, 2) * (0.6, 1)).astype(int).tolist()
     cover = cv2.ellipse(np.zeros((height, width), "f"), ((width / 2, height / 2), (width, height), 0), 1, -1)
     sprite = np.dstack([photos.view(chance, (width, height), colour=True) * cover[..., None], cover])
     home, own = size * chance.arrays().uniform(0, 0.8, 2), wobble(chance, chance.scale(1, 25))
@@ -104,8 +104,8 @@ class Shot:
         self._place = cv2.convertScaleAbs(photo, alpha=chance.choice([1, 1, 1, 0.25, 0.6, 1.5]))
         studio = chance.maybe(0.45)  # or a stadium: even light, and a good camera that sharpens edges
         self.signs = apart([sign(chance, size, self._camera, studio) for _ in range(signs)])
-        others = [passer_by(chance, size, self._camera) for _ in range(chance.choice([0, 1, 1, 2]))]
-        self._layers = others + self.signs
+        others = [passer_by(chance, size, self._camera, 0.7) for _ in range(chance.choice([0, 1, 1, 2]))]
+        self._layers = [*others, *self.signs, passer_by(chance, size, self._camera, 0.15)]
         self._softness = chance.scale(0.3, 0.5 if studio else 1)
         self._sharpening = chance.uniform(0.1, 1.3) * (studio or chance.maybe(0.3))
         self._halo, self._shimmer = chance.choice([(3, 3), (5, 5)]), chance.scale(0.01, 0.1)

@@ -58,6 +58,7 @@ def _stroke_measures(grey: Picture) -> dict[str, float]:
     strokes = symmetric_edges(grey)
     return {
         "tilt": abs(float(np.vdot(dx, level) / (np.vdot(dy, level) + 1))),
+        "foreshortening": cv2.norm(dy, cv2.NORM_L1) / (cv2.norm(dx, cv2.NORM_L1) + 1),
         "symmetry": strokes.share,
         "eigenvalue_peak": eigenvalue_peak(grey, strokes),
     }
