@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from framegrep.sources.locations import locate
 from framegrep_search.errors import FramegrepError
 
 SCHEMES = {
@@ -53,7 +54,7 @@ class Settings:
                     text if setting.type is str else _number(setting.name, text, setting.type)
                 )
         folder = folder or os.environ.get("FRAMEGREP_LIBRARY") or _data_folder()
-        return cls(Path(folder).expanduser().absolute(), **given)
+        return cls(Path(locate(folder)), **given)
 
 
 def variable(name: str) -> str:

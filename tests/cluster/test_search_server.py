@@ -2,11 +2,11 @@
 
 import numpy as np
 import pytest
-from PIL import ImageFilter
 
 import framegrep
+from support.effects import filmed
 from support.library import found, until
-from support.video import Caption, draw_frame, render
+from support.video import Caption, render
 
 
 @pytest.fixture
@@ -20,17 +20,18 @@ def on_server(library, query):
     return [hit.line.text for hit in library.searcher.index.search(query).items]
 
 
-def street(t, size):
-    """A painted sign, which the camera pans across."""
-    sign = Caption("HARBOUR CAFE", 0, 9, at=(0.5, 0.3), size=40, fill="#202830", outline=0)
-    wall = draw_frame([sign], 0, (size[0] + 120, size[1]))
-    left = round(30 * t)
-    return np.asarray(wall.filter(ImageFilter.GaussianBlur(0.8)))[:, left : left + size[0]]
+def handheld(t):
+    return np.array([12 * np.sin(3 * t), 8 * np.sin(2 * t)])
 
 
 def test_the_whole_chain_from_upload_to_a_search_by_kind(cli, redis, server, postgres, monkeypatch, tmp_path):
     monkeypatch.setenv("FRAMEGREP_DATABASE", postgres)
-    video = render(tmp_path / "a.mp4", [Caption("The harbour is closed", 0.6, 2.2)], 3, background=street)
+    video = render(
+        tmp_path / "a.mp4",
+        [Caption("The harbour is open", 0.6, 2.2)],
+        3,
+        background=filmed("Harbour Cafe", handheld),
+    )
     with framegrep.Library() as library:
         with library.uploads.receive("a.mp4") as upload:
             upload.write(video.read_bytes())
@@ -41,9 +42,9 @@ def test_the_whole_chain_from_upload_to_a_search_by_kind(cli, redis, server, pos
         made_by = library.videos.transcript(queued.id).made_by
     assert "tesseract" in str(made_by["models"]).lower() and made_by["options"]["binariser"] == "sauvola"
     assert [hit["text"] for hit in cli.json("search", "harbour", "--kind", "graphics")] == [
-        "The harbour is closed"
+        "The harbour is open"
     ]
-    assert [hit["text"] for hit in cli.json("search", "harbour", "--kind", "scene")] == ["HARBOUR CAFE"]
+    assert [hit["text"] for hit in cli.json("search", "harbour", "--kind", "scene")] == ["Harbour Cafe"]
     assert not list(library.folder.glob("*.index"))
 
 

@@ -39,8 +39,8 @@ def test_a_change_that_missed_the_index_is_caught_up_by_the_next_search(library,
     library.index(film("a.mp4", "Ferry at noon"))
     with library.database.write() as db:  # as if the process died after its commit
         videos.change(db, 1, collection="news")
-    assert "reindex" in problems(library)["in step"]
-    assert found(library, "ferry", collections="news") and not problems(library)
+    assert library.searcher.waiting() == 1 and not problems(library)
+    assert found(library, "ferry", collections="news") and not library.searcher.waiting()
 
 
 def test_a_deleted_index_comes_back(film):
@@ -49,6 +49,16 @@ def test_a_deleted_index_comes_back(film):
     library.searcher.place.unlink()
     with framegrep.Library() as library:
         assert found(library, "ferry")
+
+
+def test_reindex_mends_a_damaged_index(cli, film):
+    with framegrep.Library() as library:
+        library.index(film("a.mp4", "Ferry at noon"))
+        index = library.searcher.place
+    index.write_text("rubbish" * 1000)
+    assert "reindex" in cli("search", "ferry", status=2).stderr
+    cli("reindex")
+    assert cli.json("search", "ferry")
 
 
 def test_doctor_finds_missing_files_and_an_index_out_of_step(library, film):

@@ -30,7 +30,7 @@ def test_an_upload_is_read_recognised_and_deleted_with_its_video(library, film):
         assert upload(library, source) == (library.videos.get(video.id), True)
         library.read_again(video.id, lang="en")
         until(lambda: library.videos.get(video.id).options["lang"] == ["en"])
-    assert library.index(library.folder).locations == []
+    assert library.index(library.folder).unchanged == 1
     assert [each.paths for each in library.videos] == [[video.path]] and kept(library) == ["渡轮_.mp4"]
     library.index(source)
     library.videos.remove(video.id)
@@ -43,6 +43,15 @@ def test_an_upload_stands_in_for_a_file_that_is_gone(library, film):
     lost.unlink()
     video, duplicate = upload(library, film("b.mp4", "Ferry at noon"))
     assert not duplicate and video.lines == 1 and kept(library) == ["b.mp4"]
+
+
+def test_the_users_own_folder_called_uploads_is_safe(film):
+    own = film("uploads/2019/a.mp4", "Ferry at noon")
+    with framegrep.Library(own.parents[2]) as library:
+        assert library.index(library.folder).read == 1
+        assert library.index(library.folder.parent).locations == []
+        library.videos.remove(1)
+    assert own.exists()
 
 
 def test_a_refused_upload_leaves_nothing(film, tmp_path, monkeypatch):

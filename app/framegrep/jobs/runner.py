@@ -28,10 +28,9 @@ class Runner:
         self.trouble: Exception | None = None  # with the catalogue, since the last task that went well
         self._draining = False
         self._worker = Worker(library, threads)
-        self._threads = [threading.Thread(target=self._run, args=[n], daemon=True) for n in range(self.cores)]
+        self._threads = [threading.Thread(target=self._run, daemon=True) for _ in range(self.cores)]
 
     def __enter__(self) -> Self:
-        self._worker.tend(forgiving=self.only is not None)
         self.library.runners.append(self)
         for thread in self._threads:
             thread.start()
@@ -57,23 +56,22 @@ class Runner:
         for thread in self._threads:
             thread.join()
 
-    def _run(self, number: int) -> None:
+    def _run(self) -> None:
         changes = self.library.changes
         while True:
             seen, last = changes.count, self._draining
             if self._worker.stopping.is_set():
                 return
-            if self._turn(tend=number == 0):
+            if self._turn():
                 changes.notify()
             elif last:
                 return
             else:
                 changes.wait(seen, IDLE_SECONDS)
 
-    def _turn(self, tend: bool) -> bool:
+    def _turn(self) -> bool:
         try:
-            if tend:
-                self._worker.tend()
+            self._worker.tend(forgiving=self.only is not None)
             worked = self._worker.work(self.only)
         except Exception as error:  # a server's runner must outlive a full disk or a lost connection
             if self.only is None and str(error) != str(self.trouble):

@@ -45,6 +45,7 @@ class Worker:
         if self.settings.webhook:
             self.steps["webhook"] = _call_webhook
         self.stopping = threading.Event()
+        self._tend_at = 0.0
         self.stuck = False  # whether a thread was left behind in a step that hangs
         self.on_beat: Callable[[bool], None] = lambda running: None
         # The system frees this lock when the process dies, so its neighbours need not wait for its leases.
@@ -58,7 +59,7 @@ class Worker:
             task = leases.claim(db, self.name, self.settings.lease_seconds, self.steps.keys(), only)
         if task:
             self._supervise(Attempt(self.library, task, self.threads))
-            if task.step in ("open", "join"):
+            if task.step in ("open", "join") and self.library.searcher.waiting():
                 self.library.searcher.catch_up()
         return task is not None
 
@@ -67,6 +68,9 @@ class Worker:
 
         A command that the user runs again is `forgiving`: it was more likely killed than crashed.
         """
+        if time.monotonic() < self._tend_at:
+            return
+        self._tend_at = time.monotonic() + BEAT_SECONDS
         dead = [lock for lock in self._locks.glob(f"{socket.gethostname()}@*") if _is_free(str(lock))]
         with self.library.database.write() as db:
             names = [lock.name for lock in dead]

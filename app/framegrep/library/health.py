@@ -67,7 +67,7 @@ def _disk(library: "Library") -> str:
 
 
 def _in_step(library: "Library") -> str:
-    if behind := library.searcher.index.out_of_step(library.searcher):
+    if behind := library.searcher.out_of_step():
         raise FramegrepError(
             f"the index is out of step for {counted(len(behind), 'video')}; run `framegrep reindex`"
         )

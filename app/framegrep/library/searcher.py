@@ -75,6 +75,12 @@ class Searcher(Part):
         timing = {name: row.summary["video"][name] for name in ("offset", "fps", "timecode")}
         return documents.Video(row.id, row.path, **kept, **timing), visible
 
+    def out_of_step(self) -> set[int]:
+        """The videos that the index has wrong, and is not about to hear of."""
+        with self.database.read() as db:
+            pending = set(db.scalars(select(outbox.c.video_id)))
+        return set(self.index.out_of_step(self)) - pending
+
     def waiting(self) -> int:
         """How many videos the index has yet to hear of."""
         with self.database.read() as db:

@@ -1,14 +1,13 @@
 """`library.videos`: list, describe, open and remove videos."""
 
-import shutil
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from sqlalchemy import Connection, func, or_, select
+from sqlalchemy import ColumnElement, Connection, func, or_, select
 
 from framegrep.catalogue import lines, schema, videos
 from framegrep.catalogue.database import AnyRow, chunks
@@ -91,7 +90,7 @@ class Videos(Part):
         return found
 
     def _location_of(self, path: AnyPath) -> str:
-        return stored(locate(path), self.library.uploads.folder)
+        return stored(locate(path), self.library.folder)
 
     def transcript(self, video_id: int) -> Transcript:
         """As corrected, without hidden lines, and with those of subtitle streams and sidecars."""
@@ -134,20 +133,19 @@ class Videos(Part):
         with self.library.changing() as db:
             places = videos.locations(db, videos.get(db, video_id).id)
             videos.delete(db, video_id)
-        for place in filter(is_upload, places):
-            shutil.rmtree((self.library.folder / place).parent, ignore_errors=True)
+        self._delete_uploads(places)
 
     def remove_path(self, path: AnyPath) -> int:
         """Remove the videos at a path or in a folder, and say how many. One with a copy elsewhere stays."""
         here = videos.under(self._location_of(path))
         ids = self.find(path)
-        for video_id in ids:
+        for chunk in chunks(ids, 100):
+            these = here & files.c.video_id.in_(chunk)
             with self.library.changing() as db:
-                elsewhere = db.scalar(select(files.c.video_id).where(files.c.video_id == video_id, ~here))
-                if elsewhere:
-                    videos.drop_files(db, here & (files.c.video_id == video_id))
-            if not elsewhere:
-                self.remove(video_id)
+                places = db.scalars(select(files.c.location).where(these)).all()
+                videos.drop_files(db, these)
+                _delete_absent(db, column.id.in_(chunk))
+            self._delete_uploads(places)
         return len(ids)
 
     def let_go(self, path: AnyPath) -> None:
@@ -168,10 +166,13 @@ class Videos(Part):
             with self.database.write() as db:
                 videos.drop_files(db, files.c.location == self._location_of(place))
         with self.library.changing() as db:
-            ids = db.scalars(select(column.id).where(~column.present)).all()
-            for video_id in ids:
-                videos.delete(db, video_id)
-        return len(ids)
+            return _delete_absent(db)
+
+    def _delete_uploads(self, places: Sequence[str]) -> None:
+        for place in filter(is_upload, places):
+            with suppress(OSError):
+                (self.library.folder / place).unlink(missing_ok=True)
+                (self.library.folder / place).parent.rmdir()
 
     def _count_by(self, key: Any, collections: Collection[str] | None) -> dict[Any, int]:
         query = self.listed(select(key, func.count()), collections).group_by(key).order_by(key)
@@ -203,3 +204,10 @@ class Videos(Part):
             unread=summary.unread if summary else [],
             notes=summary.notes if summary else [],
         )
+
+
+def _delete_absent(db: Connection, *where: ColumnElement[bool]) -> int:
+    ids = db.scalars(select(column.id).where(~column.present, *where)).all()
+    for video_id in ids:
+        videos.delete(db, video_id)
+    return len(ids)

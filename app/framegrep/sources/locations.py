@@ -12,6 +12,7 @@ from framegrep_indexer.errors import BadVideo
 URL = re.compile(r"(s3|https?)://", re.IGNORECASE)
 # The first form is for a password that holds a slash, as generated ones do.
 CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:]*:(?!\d+/)\S*|[^/\s]*)@")
+UPLOAD = re.compile(r"uploads/[0-9a-f]{16}/[^/]+")
 QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
 
@@ -20,7 +21,7 @@ def is_url(location: str) -> bool:
 
 
 def is_upload(location: str) -> bool:
-    return not is_url(location) and not Path(location).is_absolute()
+    return UPLOAD.fullmatch(location) is not None
 
 
 def locate(given: str | os.PathLike[str]) -> str:
@@ -34,10 +35,10 @@ def locate(given: str | os.PathLike[str]) -> str:
     return os.path.realpath(path) if ".." in path.parts else os.fspath(path)
 
 
-def stored(location: str, uploads: Path) -> str:
+def stored(location: str, library: Path | str) -> str:
     """Uploads are kept relative to the library, so that it can move."""
-    inside = location.startswith(f"{uploads}{os.sep}")
-    return Path(location).relative_to(uploads.parent).as_posix() if inside else location
+    inside = location.removeprefix(f"{library}/")
+    return inside if is_upload(inside) else location
 
 
 def resolve(location: str, library: Path) -> str:

@@ -44,8 +44,8 @@ class Scan:
         self.folders: list[str] = []  # those that were named
         self.problems: list[str] = []
         self._paired: dict[str, dict[str, list[str]]] = {}
-        self._uploads = uploads
-        self._visited = {_identity(uploads.stat())} if uploads and uploads.is_dir() else set()
+        self._library = os.fspath(uploads.parent) if uploads else None
+        self._visited: set[tuple[int, int]] = set()
         for location in map(locate, paths):
             try:
                 self._remote(location) if is_url(location) else self._local(location)
@@ -102,7 +102,10 @@ class Scan:
         """Take the entry if it is a video, and say whether it is a folder to enter."""
         try:
             if entry.is_dir():
-                return True
+                return entry.path not in (
+                    self._library,
+                    f"{self._library}/cache",
+                )  # previews are not the user's
             if has_video_name(entry.name) and stat.S_ISREG(entry.stat().st_mode) and not _is_code(entry):
                 self._take(entry.path, entry.stat())
         except OSError as error:
@@ -115,7 +118,7 @@ class Scan:
         for sidecar in sidecars:
             with suppress(OSError):
                 stamps.append(stamp_of(sidecar.stat()))
-        location = stored(location, self._uploads) if self._uploads else location
+        location = stored(location, self._library) if self._library else location
         self.found[location] = Found(location, status.st_size, " ".join(stamps))
         if sidecars:
             self.sidecars[location] = [path.name for path in sidecars]
