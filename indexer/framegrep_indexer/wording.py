@@ -3,11 +3,8 @@
 import re
 from dataclasses import replace
 
-from rapidfuzz import fuzz
-
 from framegrep_indexer.belief import Claim, claim_of, is_strokes, settle
 from framegrep_indexer.protocols import Crop, Reader
-from framegrep_indexer.tidy import TOUCHING, fuse
 from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
 from framegrep_search.records import Line
@@ -15,9 +12,8 @@ from framegrep_search.records import Line
 BATCH = 64  # lines for each call of a second reader
 FAIR, GOOD = 0.5, 0.85  # of a second reader's confidence: Tesseract's junk is mostly under the first
 BEYOND = re.compile("[^\\W\\d_\0-\u024f\u3040-\u9fff\uff00-\uffef]")  # a letter that is no Latin, kana or Han
-SCRAP = 0.5  # seconds; an unread piece this brief belongs to the cue that it touches
 NOTABLE = 1.0  # seconds of foreign text that earn a note
-UNREAD = "text in another script was left unread (first at {}); pass its language, such as --lang ko or ru"
+UNREAD = "text in another script was left unread (first at {}); set --lang to its language, such as ko or ru"
 
 
 class Wording:
@@ -43,10 +39,10 @@ class Wording:
         self._read_again()
         settle(self._claims)
         worded = [(claim, self._worded(claim)) for claim in self._claims]
-        foreign = [line or replace(c.line, text="") for c, line in worded if c.standing == "foreign"]
-        lines = _mended(foreign) + [line for claim, line in worded if line and claim.standing != "foreign"]
-        self.notes = _notes([line for line in lines if not line.text])
-        return [replace(line, language=language_of(line.text)) for line in lines if line.text]
+        self.notes = _notes(
+            [claim.line for claim, line in worded if claim.standing == "foreign" and not line]
+        )
+        return [replace(line, language=language_of(line.text)) for _, line in worded if line]
 
     def _read_again(self) -> None:
         if self._second and self._waiting:
@@ -74,30 +70,6 @@ class Wording:
             if not accepted:
                 return claim.line
         return replace(claim.line, text=text, confidence=confidence) if accepted else None
-
-
-def _mended(lines: list[Line]) -> list[Line]:
-    """The tracker cannot read a foreign line to see that it goes on, and cuts it at every doubt."""
-    kept: list[Line] = []
-    open_: list[Line] = []
-    for line in sorted(lines, key=lambda line: line.start):
-        kept += [other for other in open_ if other.end < line.start - TOUCHING]
-        open_ = [other for other in open_ if other.end >= line.start - TOUCHING]
-        match = next((other for other in open_ if _goes_on(other, line)), None)
-        open_ = [other for other in open_ if other is not match] + [fuse(match, line) if match else line]
-    return kept + open_
-
-
-def _goes_on(earlier: Line, later: Line) -> bool:
-    boxes = earlier.box_at(later.start), later.box_at(later.start)
-    if max(abs(a - b) for a, b in zip(*boxes, strict=True)) > 0.6 * (later.box[3] - later.box[1]):
-        return False
-    if not (earlier.text and later.text):
-        return any(not line.text and line.end - line.start < SCRAP for line in (earlier, later))
-    ours, theirs = ("".join(filter(str.isalnum, line.text)) for line in (earlier, later))
-    doubtful = min(earlier.confidence, later.confidence) < GOOD
-    alike = fuzz.ratio(ours, theirs) >= (75 if doubtful else 100)
-    return alike and re.findall(r"\d", ours) == re.findall(r"\d", theirs)
 
 
 def _notes(unread: list[Line]) -> list[str]:

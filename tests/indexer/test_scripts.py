@@ -75,6 +75,19 @@ def test_with_its_language_each_cue_is_one_line_to_the_frame(tmp_path, language,
         assert (line.start, line.end) == pytest.approx((1.1 + 0.8 * number, 1.9 + 0.8 * number), abs=0.01)
 
 
+def test_a_foreign_cue_survives_cuts_behind_it(tmp_path):
+    def shots(t, size):
+        blocks = np.random.default_rng(int(t / 0.6)).integers(
+            0, 170, (size[1] // 8, size[0] // 8, 3), np.uint8
+        )
+        return blocks.repeat(8, axis=0).repeat(8, axis=1)
+
+    cue = Caption("Паром отходит в пять", 0.3, 2.7, font=CUES["ru"][0], outline=1)
+    video = render(tmp_path / "cuts.mp4", [cue], 3, fps=10, background=shots)
+    (line,) = framegrep.extract(video, lang="ru", threads=1).lines
+    assert (line.start, line.end) == (0.3, 2.7)
+
+
 def test_tesseract_with_the_wrong_language_gives_no_nonsense_either(tmp_path):
     transcript = framegrep.extract(subtitled(tmp_path, *CUES["ru"]), reader="tesseract", lang="en", threads=1)
     assert [line.text for line in transcript.lines] == [LOGO] and transcript.notes
@@ -134,12 +147,6 @@ def test_a_chosen_reader_words_every_line_but_makes_none_of_textures():
         draft("ne", 10, ("wall", 0.9), score=0.4, vouched=False),
     ]
     assert worded(*drafts, second=Echo(), reads_all=True) == [("HARBOUR", 0, 1), ("Copperplate", 4, 5)]
-
-
-def test_pieces_of_one_foreign_cue_are_joined_but_not_cues_that_differ():
-    readings = [("Паром в 5 часов", 0.95), ("Ларом в 5 часов", 0.7), ("Паром в 6 часов", 0.7), ("", 0)]
-    drafts = [draft(MARKS, start, reading) for start, reading in enumerate(readings)]
-    assert worded(*drafts, second=Echo()) == [("Паром в 5 часов", 0, 2), ("Паром в 6 часов", 2, 3)]
 
 
 @settings(derandomize=True, max_examples=60, deadline=None)

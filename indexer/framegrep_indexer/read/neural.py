@@ -60,7 +60,7 @@ class NeuralReader:
         if not self._stock:
             return self._decode(outputs)
         odds = foreign.odds(foreign.shipped_head(), foreign.features(*outputs[1:]))
-        return foreign.marked(self._decode(outputs[0]), odds)
+        return replace(foreign.marked(self._decode(outputs[0]), odds), imprint=outputs[-1][0].copy())
 
     def _decode(self, output: NDArray[Any]) -> Spelling:
         """Places are in shares of the width."""
@@ -119,7 +119,8 @@ def _joined(pieces: list[Spelling], extents: NDArray[Any]) -> Spelling:
     for piece, (start, _) in zip(placed[1:], extents[1:], strict=True):
         seam = _seam(whole, start + OVERLAP / 2)
         whole = whole[: whole.places.searchsorted(seam)] + piece[piece.places.searchsorted(seam) :]
-    return whole.strip()
+    imprints = [piece.imprint for piece in pieces if piece.imprint is not None]
+    return replace(whole.strip(), imprint=np.vstack(imprints) if FOREIGN in whole.text else None)
 
 
 def _seam(spelling: Spelling, near: float) -> float:

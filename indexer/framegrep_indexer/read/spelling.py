@@ -20,6 +20,7 @@ class Spelling:
     text: str
     scores: NDArray[Any]  # for each character, 0 to 1
     places: NDArray[Any]  # of each character's middle, in picture heights from the picture's left edge
+    imprint: NDArray[Any] | None = None  # of a whole foreign reading: the recogniser's features at each step
 
     def __getitem__(self, part: slice) -> "Spelling":
         return Spelling(self.text[part], self.scores[part], self.places[part])
@@ -76,6 +77,8 @@ class Spelling:
 
     def agrees(self, other: "Spelling") -> bool:
         """The same, but for characters that either reading doubts."""
+        if self.imprint is not None and other.imprint is not None:
+            return _worst_match(self.imprint, other.imprint) > 0.5
         (a, ours), (b, theirs) = self.letters, other.letters
         for edit in Levenshtein.editops(a, b):
             left = ours[edit.src_pos] if edit.tag != "insert" else 1.0
@@ -88,3 +91,12 @@ class Spelling:
         """It holds the other's text and more. The other's last character may have been half drawn."""
         long, short = self.letters[0], other.letters[0]
         return len(self.text) > len(other.text) and (short in long or fuzz.partial_ratio(short, long) >= 80)
+
+
+def _worst_match(ours: NDArray[Any], theirs: NDArray[Any]) -> float:
+    """The correlation of two imprints at the character where they differ most."""
+    a, b = (rows - rows.mean(axis=0) for rows in (ours, theirs))
+    alike = a @ b.T / (np.outer(np.linalg.norm(a, axis=1), np.linalg.norm(b, axis=1)) + 1e-6)
+    near = np.abs(np.arange(len(a))[:, None] - np.linspace(0, len(a) - 1, len(b))) <= 3
+    best = alike.max(axis=1, where=near, initial=0)[2:-2]  # the ends hold only the margins
+    return float(np.convolve(best, np.ones(3) / 3, "valid").min())
