@@ -9,9 +9,9 @@ import cv2
 import numpy as np
 
 from framegrep_indexer import geometry
-from framegrep_indexer.detect.fcn import FcnDetector, Found
+from framegrep_indexer.detect.fcn import FcnDetector
 from framegrep_indexer.presets import Effort
-from framegrep_indexer.protocols import Detector, Picture
+from framegrep_indexer.protocols import Detector, Picture, Quad
 from framegrep_indexer.video import Frame
 
 FIRST = 0.1  # seconds before the first probe, which needs a few frames to tell what moves
@@ -22,7 +22,7 @@ CUT = 0.55  # two shots' thumbnails correlate less than this
 @dataclass
 class Step:
     frames: list[Frame]  # since the step before; the last one was probed
-    found: list[Found]
+    hints: list[Quad]  # where the probe sees text
     changed: bool  # since the last frame that the detector saw
     cut: bool  # since the step before
 
@@ -56,13 +56,13 @@ class Glance:
 
 def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Generator[Step, None, None]:
     previous = probed = None
-    found: list[Found] = []
+    hints: list[Quad] = []
     for group in _groups(frames, effort.interval):
         glance = Glance(group[-1], effort.probe_pixels)
         changed = probed is None or glance.differs(probed)
         if changed:
-            probed, found = glance, _probe(detector, group, glance)
-        yield Step(group, found, changed, changed and previous is not None and glance.is_other_shot(previous))
+            probed, hints = glance, _probe(detector, group, glance)
+        yield Step(group, hints, changed, changed and previous is not None and glance.is_other_shot(previous))
         previous = glance
 
 
@@ -83,10 +83,10 @@ def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
         yield group
 
 
-def _probe(detector: Detector, group: list[Frame], glance: Glance) -> list[Found]:
+def _probe(detector: Detector, group: list[Frame], glance: Glance) -> list[Quad]:
     frame = group[-1]
     if isinstance(detector, FcnDetector):  # which needs no colour
         scale = np.divide(frame.size, glance.size, dtype=np.float32)
-        return [Found(quad * scale, score) for quad, score in detector.find(glance.grey)]
+        return [found.quad * scale for found in detector.find(glance.grey)]
     neighbours = (earlier.grey for earlier in reversed(group[:-1]))
-    return [Found(quad, 1.0) for quad in detector.detect(frame.colour(frame.size), neighbours)]
+    return detector.detect(frame.colour(frame.size), neighbours)

@@ -31,7 +31,9 @@ def tidy(lines: list[Line], start: float, end: float) -> list[Line]:
 def _counts(line: Line, start: float, end: float) -> bool:
     """A glimpse is a scrap of something passing, unless the stretch's own ends cut it short."""
     seen = min(line.end, end) - max(line.start, start)
-    return seen >= GLIMPSE or (seen > 0 and (line.start <= start or line.end >= end))
+    return seen >= (GLIMPSE if line.confidence > 0.95 else 2.5 * GLIMPSE) or (
+        seen > 0 and (line.start <= start or line.end >= end)
+    )
 
 
 def fuse(earlier: Line, later: Line) -> Line:

@@ -90,7 +90,8 @@ class Spelling:
     def extends(self, other: "Spelling") -> bool:
         """It holds the other's text and more. The other's last character may have been half drawn."""
         long, short = self.letters[0], other.letters[0]
-        return len(self.text) > len(other.text) and (short in long or fuzz.partial_ratio(short, long) >= 80)
+        more = len(self.text.replace(" ", "")) > len(other.text.replace(" ", ""))
+        return more and (short in long or (len(long) > len(short) and fuzz.partial_ratio(short, long) >= 80))
 
 
 def _worst_match(ours: NDArray[Any], theirs: NDArray[Any]) -> float:

@@ -19,7 +19,7 @@ from framegrep_search.records import Box, Kind, Line, VideoInfo, Waypoint
 GAP = 3.3  # steps from one character to the next at which a line ends: two characters' room, and a little
 TICKER_GAP = 2.5
 LEAST_GAP = 1.4  # heights
-SEPARATOR = re.compile(r"[•●◆◇■□▪★☆►▶|丨｜]+|(?<= )[·*+/]+(?= )")
+SEPARATOR = re.compile(r"[•●◆◇■□▪★☆►▶|丨｜]+|(?<= )·|·(?= )|(?<= )[*+/]+(?= )")
 STILL = 0.3  # heights; a line that strays less has no path
 SLANTED = 3  # degrees
 
@@ -38,15 +38,15 @@ class Drafter:
 
     def __call__(self, track: Track) -> list[Draft]:
         kind = track.evidence.kind(track.best.picture, track.popped_in, track.popped_out)
-        return self._crawled(track, track.tape, kind) if track.tape else self._followed(track, kind)
+        if track.tape and track.tape.lasting:
+            return self._crawled(track, track.tape, kind)
+        return self._followed(track, kind)
 
     def _followed(self, track: Track, kind: Kind) -> list[Draft]:
         best = track.best
         items = split(best.spelling, GAP)
         popped = bool(track.popped_in or track.popped_out) and kind == "graphics"
-        vouched = (
-            popped or len(items) > 1 or (track.probed and track.confirmed and track.end - track.start > 0.5)
-        )
+        vouched = popped or (track.seen_by_both and track.end - track.start > 0.5)
         drafts = []
         for item in items:
             crop, shares = Crop(best.picture, kind, track.views), (0.0, 1.0)
@@ -99,12 +99,12 @@ def split(spelling: Spelling, gap: float, separator: re.Pattern[str] | None = No
     """The spelling's parts, between wide gaps and separators. There is always at least one."""
     if separator:
         spelling = replace(spelling, text=separator.sub(lambda match: "\n" * len(match[0]), spelling.text))
-    inked = [number for number, char in enumerate(spelling.text) if char != " "]
+    inked = [number for number, char in enumerate(spelling.text) if char not in " ·"]
     steps = np.diff(spelling.places[inked])
     widest = max(LEAST_GAP, gap * min(0.8, np.median(steps))) if len(steps) else 0
     wide = [inked[n + 1] for n in np.flatnonzero(steps > widest)]
     cuts = sorted({0, *wide, *(n for n in inked if spelling.text[n] == "\n"), len(spelling.text)})
-    parts = [spelling[a:b].strip(" \n") for a, b in pairwise(cuts)]
+    parts = [spelling[a:b].strip(" ·\n") for a, b in pairwise(cuts)]
     return [part for part in parts if part.text] or [spelling[:0]]
 
 

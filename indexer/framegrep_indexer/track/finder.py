@@ -1,9 +1,13 @@
-"""Turns what the probe saw into read lines, asking the stock detector only where it must."""
+"""Turns what the probe saw into read lines, asking the stock detector only where it must.
 
-import math
+Reading a box costs about as much as checking it, so boxes are read first. Where a reading is doubtful,
+other boxes for the same place are read too, and the readings decide between them.
+"""
+
 from collections.abc import Callable
 from dataclasses import replace
 
+import cv2
 import numpy as np
 
 from framegrep_indexer import geometry
@@ -16,10 +20,10 @@ from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.spelling import LEAST_BULK
 from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.sight import Sighting, first_sight
-from framegrep_indexer.video import Frame
+from framegrep_indexer.track.sweeps import Sweeps
 
-SOONEST = 0.6  # seconds between sweeps
 SMALLEST = 5  # pixels
+HOPELESS, FAIR, GOOD = 0.3, 0.9, 0.97  # confidences
 
 Test = Callable[[Quad], bool]
 
@@ -29,54 +33,37 @@ class Finder:
         self, reader: NeuralReader, stock: StockDetector | None, effort: Effort, region: geometry.Bounds
     ) -> None:
         self._reader, self._stock, self._effort, self._region = reader, stock, effort, region
-        self._swept = -math.inf
-        self._stale = True  # the picture has changed since the last sweep
-        self._urgent = True
-
-    def hurry(self) -> None:
-        """There is text about that the probe misses."""
-        self._urgent = True
+        self.sweeps = Sweeps(effort.sweep_every)
 
     def find(self, step: Step, hints: list[Quad], places: list[Quad], is_new: Test) -> list[Sighting]:
-        frame, hints = step.frame, self._usable(hints, is_new)
+        """The lines at the probe's hints and at these other places, and any that a sweep finds."""
+
+        def read(quads: list[Quad], confirmed: bool = True) -> list[Sighting]:
+            quads = [quad for quad in map(self._clip, filter(self._is_wanted, quads)) if is_new(quad)]
+            return [replace(s, confirmed=confirmed) for s in first_sight(self._reader, step.frame, quads)]
+
+        def parted(quads: list[Quad]) -> list[Quad]:
+            return [piece for quad in filter(is_new, quads) for piece in part(quad, step.frames)]
+
         if not self._stock:
-            return _best(self._read(frame, hints, confirmed=True))
-        swept = self._sweep(self._stock, step, is_new) if self._sweep_is_due(step) else []
-        sightings = self._read(frame, swept, confirmed=True)
-        plain = [s.quad for s in sightings if s.spelling.certain]
-        sightings += self._read(frame, [h for h in hints if not _is_covered(h, plain)], confirmed=False)
-        doubtful = [s for s in _best(sightings) if _is_doubtful(s)]
-        located = locate.locate(self._stock, frame, [s.quad for s in doubtful] + places)
-        sightings = [_judged(s, [*swept, *located]) for s in sightings]
-        located = [piece for quad in located for piece in part(quad, step.frames)]
-        sightings += self._read(frame, self._usable(located, is_new), confirmed=True)
-        plain = [s.quad for s in sightings if s.spelling.confidence > 0.95]
-        halves = [half for s in sightings for half in _halves(s) if not _is_covered(half, plain)]
-        halves = self._usable(halves, is_new)
-        return _best(sightings + [s for s in self._read(frame, halves, True) if s.spelling.confidence > 0.95])
+            return _best(read(hints))
+        due = self._effort.sweep_pixels and self.sweeps.take_turn(step)
+        swept = locate.sweep(self._stock, step.frame, self._effort.sweep_pixels) if due else []
+        sightings = read(parted(swept))
+        sightings += read(_unread(hints, sightings), confirmed=False)
+        doubtful = [s.quad for s in _best(sightings) if _is_doubtful(s)]
+        located = locate.locate(self._stock, step.frame, doubtful + places)
+        sightings = [_judged(s, swept + located) for s in sightings] + read(parted(located))
+        rows = read(_unread([row for s in sightings for row in _rows(s)], sightings))
+        return _best(sightings + [s for s in rows if s.spelling.confidence > FAIR])
 
-    def _sweep(self, stock: StockDetector, step: Step, is_new: Test) -> list[Quad]:
-        boxes = self._usable(locate.sweep(stock, step.frame, self._effort.sweep_pixels), is_new)
-        return self._usable([piece for quad in boxes for piece in part(quad, step.frames)], is_new)
-
-    def _read(self, frame: Frame, quads: list[Quad], confirmed: bool) -> list[Sighting]:
-        return [replace(s, confirmed=confirmed) for s in first_sight(self._reader, frame, quads)]
-
-    def _sweep_is_due(self, step: Step) -> bool:
-        self._stale |= step.changed
-        self._urgent |= step.cut
-        wait = SOONEST if self._urgent else self._effort.sweep_every
-        if not (self._effort.sweep_pixels and self._stale and step.frame.t - self._swept >= wait):
-            return False
-        self._swept, self._stale, self._urgent = step.frame.t, False, False
-        return True
-
-    def _usable(self, quads: list[Quad], is_new: Test) -> list[Quad]:
-        inside = [
-            self._clip(quad) for quad in quads if geometry.shared(geometry.bounds(quad), self._region) > 0.5
-        ]
-        large = [quad for quad in inside if min(geometry.length(quad), geometry.height(quad)) >= SMALLEST]
-        return [quad for quad in large if is_new(quad)]
+    def _is_wanted(self, quad: Quad) -> bool:
+        box = geometry.bounds(quad)
+        x0, y0, x1, y1 = geometry.intersect(box, self._region)
+        return (
+            min(x1 - x0, y1 - y0, geometry.height(quad)) >= SMALLEST
+            and geometry.shared(box, self._region) > 0.5
+        )
 
     def _clip(self, quad: Quad) -> Quad:
         """Level boxes keep to whole pixels, so that their crops are not smeared."""
@@ -85,36 +72,45 @@ class Finder:
         return np.round(quad.clip(self._region[:2], self._region[2:])).astype(np.float32)
 
 
+def _unread(quads: list[Quad], sightings: list[Sighting]) -> list[Quad]:
+    """Those that good readings do not cover along nearly all their length."""
+    read = [s.quad for s in sightings if s.spelling.confidence >= GOOD]
+    if not read:
+        return quads
+    spines = [geometry.pad(quad, 0, -0.35 * geometry.height(quad)) for quad in quads]
+    shares = [sum(geometry.covered(spine, other) for other in read) for spine in spines]
+    return [quad for quad, share in zip(quads, shares, strict=True) if share < 0.85]
+
+
 def _is_doubtful(sighting: Sighting) -> bool:
     confidence, short = sighting.spelling.confidence, sighting.spelling.bulk < LEAST_BULK
     if sighting.confirmed:
-        return not short and 0.3 < confidence < 0.9
-    return confidence > 0.3 and (short or confidence < 0.97)
+        return not short and HOPELESS < confidence < FAIR
+    return confidence > HOPELESS and (short or confidence < GOOD)
 
 
 def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:
     """What only the probe saw is blank, unless it reads well enough to stand alone."""
     spelling = sighting.spelling
-    if sighting.confirmed or _among(sighting.quad, located):
+    if sighting.confirmed or any(geometry.overlap(sighting.quad, quad) > 0.5 for quad in located):
         return replace(sighting, confirmed=True)
-    stands = spelling.confidence >= (0.9 if spelling.bulk >= LEAST_BULK else 0.98)
+    stands = spelling.confidence >= (FAIR if spelling.bulk >= LEAST_BULK else GOOD)
     return sighting if stands else replace(sighting, spelling=spelling[:0])
 
 
-def _halves(sighting: Sighting) -> list[Quad]:
-    """Large lines that touch are often taken for one."""
+def _rows(sighting: Sighting) -> list[Quad]:
+    """Lines that nearly touch are often boxed as one. A valley in the strokes shows where to part them."""
     length, height = geometry.length(sighting.quad), geometry.height(sighting.quad)
-    if (
-        not sighting.confirmed
-        or height < 30
-        or length > 12 * height
-        or not 0.3 < sighting.spelling.confidence < 0.85
-    ):
+    if not sighting.confirmed or sighting.spelling.confidence > FAIR or height < 24:
         return []
-    return [
-        geometry.place(sighting.quad, (0, a * height, length, b * height))
-        for a, b in ((0.05, 0.54), (0.46, 0.95))
-    ]
+    strokes = np.abs(cv2.Sobel(sighting.picture, cv2.CV_32F, 1, 0)).mean(axis=(1, 2))
+    profile = cv2.resize(strokes[:, None], (1, 20), interpolation=cv2.INTER_AREA)[:, 0]
+    valley = 7 + int(profile[7:13].argmin())
+    if profile[valley] > 0.8 * min(profile[:valley].max(), profile[valley:].max()):
+        return []
+    middle = (valley + 0.5) / 20
+    shares = (0.04, middle + 0.04), (middle - 0.04, 0.96)
+    return [geometry.place(sighting.quad, (0, a * height, length, b * height)) for a, b in shares]
 
 
 def _best(sightings: list[Sighting]) -> list[Sighting]:
@@ -124,13 +120,3 @@ def _best(sightings: list[Sighting]) -> list[Sighting]:
         if not any(sighting.rivals(other.quad, other.spelling) for other in kept):
             kept.append(sighting)
     return kept
-
-
-def _is_covered(hint: Quad, quads: list[Quad]) -> bool:
-    """Along nearly all its length."""
-    middle = geometry.pad(hint, 0, -0.35 * geometry.height(hint))
-    return sum(geometry.covered(middle, quad) for quad in quads) > 0.85
-
-
-def _among(quad: Quad, others: list[Quad]) -> bool:
-    return any(geometry.overlap(quad, other) > 0.5 for other in others)

@@ -2,30 +2,30 @@
 
 import numpy as np
 
-from framegrep_indexer import geometry
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.track import crawl, motion
 from framegrep_indexer.track.history import History
-from framegrep_indexer.track.look import GONE, Change
+from framegrep_indexer.track.look import Change
 from framegrep_indexer.track.sight import Sighting, second_sight, sight
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
-ALIKE = 0.15  # by which the sizes of two boxes of one line may differ
-
-Place = tuple[Quad | None, Change]
+PAGE = 4  # lines; so many may have been scrolled, or jolted by the camera, together
 
 
-def follow(reader: NeuralReader, history: History, tracks: list[Track], hints: list[Quad]) -> list[Track]:
+def follow(reader: NeuralReader, history: History, tracks: list[Track]) -> list[Track]:
     """The tracks that are still there at the last step, moved to where they are."""
     frames = history.frames()
     frame = frames[-1]
+    many = sum(track.legible for track in tracks) >= PAGE and history.steps[-1].changed
+    shifts = motion.page_shifts(frames[0].grey, frame.grey) if many else []
     kept, doubts = [], []
-    for track, (quad, change) in zip(tracks, _pursue_all(frames, tracks, hints), strict=True):
+    for track in tracks:
+        quad, change = _pursue(frames, track, shifts)
         if quad is None or (not track.legible and track.has_cleared(frame)):
             continue
-        if change.same or track.tape or (track.trust and (track.moving or not track.legible)):
+        if change.same or _is_trusted(track, change):
             track.move(frame.t, quad)
             if not change.same:
                 track.trust -= 1
@@ -33,10 +33,42 @@ def follow(reader: NeuralReader, history: History, tracks: list[Track], hints: l
             kept.append(track)
         elif track.legible:
             doubts.append((track, quad))
-    _read_again(reader, history, [track for track in kept if track.wants_reading(frame)])
-    for (track, quad), sighting in zip(
-        doubts, sight(reader, frame, [quad for _, quad in doubts]), strict=True
-    ):
+    _read_again(reader, history, kept)
+    return kept + _settle(reader, frame, doubts)
+
+
+def is_same_line(track: Track, sighting: Sighting, moving: bool) -> bool:
+    """A line that moves may be blurred or cut, so unless both readings are clear it need only be like itself."""
+    new, known = sighting.spelling, track.best.spelling
+    if new.foreign and known.foreign:  # any row of marks resembles one of its length
+        return new.agrees(known) or (track.moving and new.resembles(known))
+    clear = new.certain and known.certain and not (sighting.clipped or track.best.clipped)
+    return new.agrees(known) or (moving and not clear and new.resembles(known))
+
+
+def _pursue(frames: list[Frame], track: Track, shifts: list[Quad]) -> tuple[Quad | None, Change]:
+    if track.tape:
+        return crawl.pursue(track, track.tape, frames)
+    grey = frames[-1].grey
+    if shifts and track.legible and not track.look.compare(grey, track.quad).same:
+        for shift in shifts:  # first, since the row that now lies nearest may look much the same
+            quad, change = motion.search(track.look, grey, track.quad + shift, reach=0.3)
+            if change.similar and not change.rewritten:
+                return quad if np.abs(quad - track.quad).max() > 1 else track.quad, change
+    return motion.pursue(track.look, track.quad, track.velocity, frames, track.moving, track.legible)
+
+
+def _is_trusted(track: Track, change: Change) -> bool:
+    """Whether a change of look can pass unread. On a line that stands still, it may be one digit."""
+    if track.tape:
+        return True
+    return track.trust > 0 and (not track.legible or (track.moving and not change.rewritten))
+
+
+def _settle(reader: NeuralReader, frame: Frame, doubts: list[tuple[Track, Quad]]) -> list[Track]:
+    kept = []
+    sightings = sight(reader, frame, [quad for _, quad in doubts])
+    for (track, quad), sighting in zip(doubts, sightings, strict=True):
         if is_same_line(track, sighting, track.moving or quad is not track.quad):
             track.move(frame.t, quad)
             track.add(frame, sighting)
@@ -45,50 +77,9 @@ def follow(reader: NeuralReader, history: History, tracks: list[Track], hints: l
 
 
 def _read_again(reader: NeuralReader, history: History, tracks: list[Track]) -> None:
-    lines = [(track.quad, history.showing(track), track.tries) for track in tracks]
+    frame = history.steps[-1].frame
+    tracks = [t for t in tracks if not (t.tape or t.wants_box(frame))]
+    tracks = [t for t in tracks if t.ballot.is_open(frame.t) or t.has_cleared(frame)]
+    lines = [(track.quad, history.showing(track), track.ballot.tries) for track in tracks]
     for track, sighting in zip(tracks, second_sight(reader, lines), strict=True):
-        track.add(history.steps[-1].frame, sighting)
-
-
-def is_same_line(track: Track, sighting: Sighting, moving: bool) -> bool:
-    new, known = sighting.spelling, track.best.spelling
-    if new.agrees(known):
-        return True
-    clear = new.certain and known.certain and not (sighting.clipped or track.best.clipped)
-    return moving and not clear and new.resembles(known)
-
-
-def _pursue_all(frames: list[Frame], tracks: list[Track], hints: list[Quad]) -> list[Place]:
-    places = [_pursue(frames, track) for track in tracks]
-    lost = [
-        n for n, (quad, _) in enumerate(places) if quad is None and tracks[n].legible and not tracks[n].tape
-    ]
-    if lost:
-        found = [quad for quad, _ in places if quad is not None]
-        free = [hint for hint in hints if all(geometry.covered(hint, quad) < 0.7 for quad in found)]
-        shifts: list[Quad] = []
-        for number in lost:
-            places[number] = _jump(frames[-1], tracks[number], free, shifts)
-    return places
-
-
-def _pursue(frames: list[Frame], track: Track) -> Place:
-    if track.tape:
-        return crawl.pursue(track, track.tape, frames)
-    return motion.pursue(track.look, track.quad, track.velocity, frames, track.moving, track.legible)
-
-
-def _jump(frame: Frame, track: Track, hints: list[Quad], shifts: list[Quad]) -> Place:
-    """A page that scrolls, or a jolt of the camera, moves lines far: try as others moved, then boxes of its size."""
-    centre, size = track.quad.mean(axis=0), np.ptp(track.quad, axis=0)
-    alike = [
-        hint for hint in hints if np.all(np.abs(np.ptp(hint, axis=0) - size) < ALIKE * size + size.min() / 4)
-    ]
-    offsets = sorted((hint.mean(axis=0) - centre for hint in alike), key=np.linalg.norm)
-    far = [offset for offset in offsets if np.abs(offset).max() > size.min()]
-    for shift in [*shifts, *far[:2]]:
-        quad, change = motion.search(track.look, frame.grey, track.quad + shift, reach=0.4)
-        if change.same or (track.moving and change.similar):
-            shifts[:] = [quad.mean(axis=0) - centre]
-            return quad, change
-    return None, GONE
+        track.add(frame, sighting)

@@ -38,6 +38,9 @@ class History:
             del steps[-WHOLE_STEPS - 1].frames[:-1]
         self._ended = [(end, quad) for end, quad in self._ended if end > steps[0].frame.t]
 
+    def breaks_before(self, step: Step) -> bool:
+        return bool(self.steps) and step.frames[0].t > self.steps[-1].frame.end
+
     def frames(self, number: int = -1) -> list[Frame]:
         """A step's frames, after the probed frame of the one before."""
         return [self.steps[number - 1].frame, *self.steps[number].frames]
@@ -83,7 +86,9 @@ class History:
             if frames[-1].t < earliest:
                 break
             quad, change = motion.pursue(look, quads[0], velocity, frames, moving=bool(velocity.any()))
-            if quad is None or geometry.height(quad) < min(SMALLEST, 0.9 * geometry.height(track.quad)):
+            if quad is None or (change.rewritten and track.best.spelling.certain and change.likeness < 0.9):
+                break
+            if geometry.height(quad) < min(SMALLEST, 0.9 * geometry.height(track.quad)):
                 break
             velocity = (quad - quads[0]) / (frames[-1].t - frames[0].t)
             if velocity.any() and not change.similar:

@@ -37,6 +37,11 @@ class Change(NamedTuple):
         return self.overall <= 0.35
 
     @property
+    def rewritten(self) -> bool:
+        """Somewhere it differs by a whole letter, which blur and a poor fit seldom explain."""
+        return self.worst >= 0.8
+
+    @property
     def alike(self) -> bool:
         """It may be the same line, if it moves."""
         return self.similar or self.likeness >= 0.6

@@ -14,9 +14,10 @@ from framegrep_indexer.track.look import GONE, Change, Look
 from framegrep_indexer.video import Frame
 
 HEIGHT = 14  # of the line while it is searched for
-PIECE = 4  # heights of the line that are searched for
+PIECE = 5  # heights of the line that are searched for
 REACH = 1.5  # heights around where a line is expected
-LEAST_MATCH = 0.45
+PAGE_SIZE = 160, 256
+LEAST_MATCH = 0.35
 MOST_WARP = 0.3  # of scale or shear, from the guess
 ITERATIONS = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 6, 0.003)
 
@@ -43,6 +44,8 @@ def pursue(
 
 def search(look: Look, grey: Picture, guess: Quad, reach: float) -> tuple[Quad, Change]:
     """The line's place, up to `reach` heights across and twice that along from the guess, and how it differs."""
+    if not geometry.touch(geometry.bounds(guess), (0, 0, grey.shape[1], grey.shape[0])):
+        return guess, GONE
     shift = _slide(look, grey, guess, _most_central(guess, grey), reach)
     if shift is None:
         return guess, GONE
@@ -67,6 +70,16 @@ def chase(look: Look, quad: Quad, velocity: Quad, frames: Sequence[Frame]) -> It
         quad, velocity = found, (velocity + (found - quad) / seconds) / 2
 
 
+def page_shifts(before: Picture, after: Picture) -> list[NDArray[Any]]:
+    """How the whole picture may have moved. The method cannot tell a long way up from a short way down."""
+    first, second = (geometry.resize(grey, PAGE_SIZE).astype(np.float32) for grey in (before, after))
+    (dx, dy), response = cv2.phaseCorrelate(first, second)
+    if response < 0.1 or max(abs(dx), abs(dy)) < 1:
+        return []
+    scale = np.divide(before.shape[::-1], PAGE_SIZE, dtype=np.float32)
+    return [np.array([dx, y], np.float32) * scale for y in (dy, dy - np.copysign(PAGE_SIZE[1], dy))]
+
+
 def _slide(look: Look, grey: Picture, guess: Quad, at: float, reach: float) -> NDArray[Any] | None:
     """How far a piece of the line lies from the guess. `at` is its middle, as a share of the line."""
     line = look.reduced(HEIGHT)
@@ -77,11 +90,16 @@ def _slide(look: Look, grey: Picture, guess: Quad, at: float, reach: float) -> N
     unit = np.array([(guess[1] - guess[0]) / columns, (guess[3] - guess[0]) / rows])
     around = guess[0] + geometry.box_quad(left - dx, -dy, left + width + dx, rows + dy) @ unit
     region = geometry.straighten(grey, around, (width + 2 * dx, rows + 2 * dy))
-    scores = cv2.matchTemplate(region, line[:, left : left + width], cv2.TM_CCOEFF_NORMED)
+    scores = cv2.matchTemplate(_detail(region), _detail(line[:, left : left + width]), cv2.TM_CCORR_NORMED)
     _, best, _, (x, y) = cv2.minMaxLoc(scores)
     if best < LEAST_MATCH:
         return None
     return np.array([_peak(scores[y], x) - dx, _peak(scores[:, x], y) - dy], np.float32) @ unit
+
+
+def _detail(grey: Picture) -> NDArray[Any]:
+    """The strokes, without the broad shapes of whatever passes behind them."""
+    return cv2.subtract(grey, cv2.blur(grey, (5, 5)), dtype=cv2.CV_32F)
 
 
 def _most_central(quad: Quad, grey: Picture) -> float:
@@ -125,7 +143,7 @@ def _warp(look: Look, grey: Picture, quad: Quad) -> Quad | None:
     region = geometry.straighten(grey, around, (width + 2 * margin, height + 2 * margin))
     matrix = np.array([[1, 0, margin], [0, 1, margin]], np.float32)
     try:
-        cv2.findTransformECC(line, region, matrix, cv2.MOTION_AFFINE, ITERATIONS, None, 1)  # type: ignore[call-overload]
+        cv2.findTransformECC(_detail(line), _detail(region), matrix, cv2.MOTION_AFFINE, ITERATIONS, None, 1)  # type: ignore[call-overload]
     except cv2.error:  # how OpenCV says that it found no fit
         return None
     if np.abs(matrix[:, :2] - np.eye(2)).max() > MOST_WARP:

@@ -21,7 +21,7 @@ def run_out(path: Path, window: Bounds) -> Path:
 
 
 def _beyond(path: Path, window: Bounds) -> list[Path]:
-    last, earlier = path[-1], path[-min(4, len(path))]
+    last, earlier = path[-1], path[-2]
     step = last - earlier
     move = (step[1:3] + step[3:]) / 2
     axis = int(np.abs(move).argmax())

@@ -36,12 +36,12 @@ class Sighting:
     @property
     def weight(self) -> float:
         size = min(1.0, geometry.height(self.quad) / 40) ** 0.5
-        return self.spelling.confidence**6 * size * (0.3 if self.clipped else 1.0)
+        return self.spelling.confidence**6 * size * (0.2 if self.clipped else 1.0)
 
 
 def is_clipped(quad: Quad, size: geometry.Size) -> bool:
     x0, y0, x1, y1 = geometry.bounds(quad)
-    return min(x0, y0, size[0] - x1, size[1] - y1) < 1
+    return min(x0, y0, size[0] - x1, size[1] - y1) < 0.2 * geometry.height(quad)
 
 
 def sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[Sighting]:

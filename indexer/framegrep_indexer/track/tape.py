@@ -7,6 +7,7 @@ from framegrep_indexer.protocols import Picture, Quad
 from framegrep_indexer.video import Frame
 
 HEIGHT = 48
+SLIDE = 1.0  # seconds
 UNSEEN = 4.0  # heights that a tape may travel before it is found or after it is lost
 RIM = 1.0  # heights at the edge of a view, which may be cut or shaded and so are taken from the next view
 
@@ -24,6 +25,15 @@ class Tape:
     @property
     def height(self) -> float:
         return self.bottom - self.top
+
+    @property
+    def length(self) -> float:
+        return self.right - self.left
+
+    @property
+    def lasting(self) -> bool:
+        """A caption that slides into place crawls too, but only for a moment."""
+        return self.shifts[-1][0] - self.shifts[0][0] > SLIDE
 
     def move(self, t: float, by: float) -> None:
         self.shifts.append((t, self.shifts[-1][1] + by))
