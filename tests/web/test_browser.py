@@ -3,6 +3,7 @@
 import re
 
 import av
+import pytest
 from playwright.sync_api import expect
 
 from framegrep.web.tokens import Tokens
@@ -22,6 +23,16 @@ UNLABELLED = """() => [...document.querySelectorAll("input:not([type=hidden]), s
 def second_playing(page):
     """By the picture itself."""
     return round(page.locator("video").evaluate(RED_SHOWN) / 16)
+
+
+def write_colours(path, codec, seconds, first=0):
+    with av.open(str(path), "w") as container:
+        stream = container.add_stream(codec, 25, width=96, height=54)
+        for number in range(25 * seconds):
+            frame = av.VideoFrame.from_image(colour_of_each_second(number / 25, (96, 54)))
+            frame.pts = 25 * first + number
+            container.mux(stream.encode(frame))
+        container.mux(stream.encode())
 
 
 def button(page, name):
@@ -46,6 +57,7 @@ def test_search_as_you_type_and_play(site, page):
     expect(page).to_have_url(re.compile(r"/videos/1\?t=1\.0"))
     until(lambda: second_playing(page) >= 2)  # it plays on from there
     expect(page.locator("#marks .mark")).to_have_count(2)
+    expect(button(page, "Preview")).to_have_attribute("aria-pressed", "false")
 
 
 def test_boxes_and_the_transcript_follow_the_video(site, page):
@@ -69,13 +81,7 @@ def test_boxes_and_the_transcript_follow_the_video(site, page):
 
 
 def test_a_format_that_browsers_cannot_play_gets_previews(library, serve, page, tmp_path):
-    with av.open(str(tmp_path / "tape.mpg"), "w") as container:
-        stream = container.add_stream("mpeg2video", 25, width=96, height=54)
-        for number in range(25 * 16):
-            container.mux(
-                stream.encode(av.VideoFrame.from_image(colour_of_each_second(number / 25, (96, 54))))
-            )
-        container.mux(stream.encode())
+    write_colours(tmp_path / "tape.mpg", "mpeg2video", 16)
     add(library, tmp_path / "tape.mpg", [line("Early", 1, 2), line("Middle", 11.4, 12), line("Late", 14, 15)])
     page.goto(f"{serve().url}/videos/1?q=late")
     until(lambda: second_playing(page) == 0)
@@ -87,6 +93,16 @@ def test_a_format_that_browsers_cannot_play_gets_previews(library, serve, page, 
     until(lambda: 1 <= second_playing(page) < 11)
     page.get_by_role("link", name="Middle").click()
     until(lambda: second_playing(page) >= 13)  # into the next preview
+
+
+@pytest.mark.parametrize("name", ["late.mp4", "late.mkv"])
+def test_a_file_whose_timestamps_start_late_plays_from_the_right_moment(library, serve, page, tmp_path, name):
+    write_colours(tmp_path / name, "libx264", 6, first=7)
+    add(library, tmp_path / name, [line("Late", 4, 5)])
+    page.goto(f"{serve().url}/videos/1?q=late")
+    page.keyboard.press("n")
+    until(lambda: second_playing(page) == 4)
+    expect(page.locator("#now")).to_have_text("0:04")
 
 
 def test_upload_many(serve, page, film, tmp_path):

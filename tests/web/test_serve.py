@@ -3,6 +3,7 @@
 import os
 import re
 import signal
+import socket
 from pathlib import Path
 
 from support.library import LONG, until
@@ -34,8 +35,13 @@ def test_it_reads_its_own_queue_and_outlives_its_reader(cli, library, film, faul
     assert site.found("first stop") == ["First stop"]
     assert "in use" in cli("serve", "--port", site.http.base_url.port, status=2).stderr
 
-    os.killpg(server.pid, signal.SIGINT)
-    assert server.wait() == 0 and "Traceback" not in server.log.read_text()
+    with socket.create_connection(("127.0.0.1", site.http.base_url.port)) as stalled:
+        head = "Host: localhost\r\nContent-Type: multipart/form-data; boundary=b\r\nContent-Length: 9"
+        stalled.sendall(f"POST /api/videos HTTP/1.1\r\n{head}\r\n\r\n".encode())
+        site.get("/healthz")
+        os.killpg(server.pid, signal.SIGINT)
+        assert server.wait() == 0
+    assert "Traceback" not in server.log.read_text()
     assert has_ended(faults.readers_of("Last")[-1])
 
 

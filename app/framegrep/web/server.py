@@ -1,5 +1,6 @@
 """Listens on an address and runs the application there."""
 
+import logging
 import os
 import socket
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from framegrep.web.guard import is_loopback
 from framegrep.web.tokens import VARIABLE, Tokens
 from framegrep_search.errors import FramegrepError
 
-STOP_SECONDS = 3  # for requests under way, such as a video that is playing
+STOP_SECONDS = 2  # for requests under way, such as a video that is playing
 
 
 def run(
@@ -30,11 +31,14 @@ def run(
     os.environ["PYTHONSAFEPATH"] = "1"  # child processes must not import from the current folder
     app = create_app(library, locked, threads)
     config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=STOP_SECONDS)
+    server = uvicorn.Server(config)
+    # A request that stopping cuts short is no fault.
+    logging.getLogger("uvicorn.error").addFilter(lambda record: not server.should_exit)
     with _listen(host.strip("[]"), port) as listener, suppress(KeyboardInterrupt):
         address, port = listener.getsockname()[:2]
         url = f"http://{f'[{address}]' if ':' in address else address}:{port}/"
         announce(f"serving at {url} ({'with tokens' if locked else 'this machine only'}); Ctrl-C stops")
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def _listen(host: str, port: int) -> socket.socket:

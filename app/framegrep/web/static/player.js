@@ -2,16 +2,19 @@
 // Times are on the clock of the file as a player sees it.
 
 const LEAD_SECONDS = 2; // a preview starts this long before the moment asked for
+const FIRST_FRAME_MS = 2000; // to wait for a browser to show one
 const INSIDE_FRAME = 0.002; // times are rounded, and must not fall on the frame before
 
 export class Player {
   #previewStart = null; // in seconds from the first frame, while previews are played
   #wanted = null; // the time to go to once the file has opened
   #resume = false;
+  #shift = null; // how far the browser's clock is ahead of ours
 
   constructor(video, { api, offset, length, preview }, say) {
     Object.assign(this, { video, api, say, offset: +offset, length: +length, previewSeconds: +preview });
     video.addEventListener("loadedmetadata", () => this.#opened());
+    this.#measureShift();
     video.addEventListener("error", () => this.#failed());
     video.addEventListener("ended", () => this.#ended());
   }
@@ -25,7 +28,7 @@ export class Player {
   }
 
   get #zero() {
-    return this.converted ? this.offset + this.#previewStart : 0;
+    return this.converted ? this.offset + this.#previewStart : -this.#shift;
   }
 
   open(time, { converted = false, play = !this.video.paused, lead = LEAD_SECONDS } = {}) {
@@ -70,9 +73,23 @@ export class Player {
     this.video.play().catch(() => {}); // a browser may want a click first
   }
 
+  // If a file's timestamps start late, some browsers count from 0 and some do not. The first frame tells.
+  #measureShift() {
+    const settle = (shift) => {
+      if (this.#shift !== null || this.converted) return;
+      this.#shift = shift;
+      if (this.video.readyState) this.#opened();
+    };
+    this.video.requestVideoFrameCallback?.((_, frame) => settle(frame.mediaTime - this.offset));
+    this.video.addEventListener("loadeddata", () => requestAnimationFrame(() => setTimeout(settle, FIRST_FRAME_MS, 0)));
+  }
+
   #opened() {
     if (!this.video.videoWidth) return this.#failed(); // it knows only the sound's codec
-    const time = this.#wanted ?? this.time;
+    if (this.#shift === null && !this.converted) return;
+    const endIsOutOfReach = this.#zero + this.video.duration < this.length - 1;
+    if (endIsOutOfReach && !this.converted) return this.#failed();
+    const time = this.time;
     this.#wanted = null;
     this.say("");
     this.seek(time, this.#resume);
