@@ -14,7 +14,8 @@ LARGE_TITLE = 0.08
 SMALL_TITLE = 0.04  # if it is centred
 SMALLEST_PLATE = 0.025
 BRIEFEST_PLATE = 2.0
-USUAL_CUE = 5.0  # at most
+USUAL_CUE = 4.0  # at most
+LONG_CUE = 10.0
 PAUSE = 0.6  # between cues in a flow of speech
 FOOT = 0.85  # of the height; a lone row that reaches below is where subtitles are
 
@@ -90,7 +91,7 @@ def _is_cue(seen: Seen, kin: Sequence[Seen], portrait: bool) -> bool:
     if seen.named or (seen.text.isupper() and not seen.spoken):
         return speech or (portrait and others >= 2 and not most(other.named for other in kin))
     if portrait:
-        return seen.duration < 2 * USUAL_CUE or (speech and others >= 1)
+        return seen.duration < LONG_CUE or (speech and others >= 1)
     return (speech or others >= 1) if seen.bottom < MARGIN else others >= 3
 
 

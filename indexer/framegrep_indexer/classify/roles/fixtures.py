@@ -1,7 +1,8 @@
 """What stays in the picture whatever it shows: clocks, scores, logos and watermarks."""
 
 from framegrep_indexer.classify.roles import phrasing
-from framegrep_indexer.classify.roles.layout import MARGIN, Seen, are_side_by_side, grouped, most
+from framegrep_indexer.classify.roles.layout import MARGIN, Seen, are_aligned, are_side_by_side, grouped, most
+from framegrep_indexer.classify.roles.pages import LARGER
 
 # Times are in seconds.
 QUICK = 3.0  # for which a bare counter holds a value, at most; a score or a page number holds longer
@@ -74,7 +75,8 @@ def _hops(showings: list[Seen], share: float) -> bool:
     """The same words now here, now there, as a watermark that must not be cropped off."""
     places = {(round(seen.left / HOP), round(seen.top / HOP)) for seen in showings}
     spread = max(max(axis) - min(axis) for axis in zip(*places, strict=True))
-    if spread < 2 or all(seen.centred for seen in showings):
+    in_turn = most(seen.paged or any(o.letters != seen.letters for o in seen.slot) for seen in showings)
+    if spread < 2 or in_turn or all(seen.centred for seen in showings):
         return False
     seen = showings[0]
     return share > 0.5 or (not seen.spoken and len(places) >= 3 and share > 0.1)
@@ -85,4 +87,5 @@ def _is_copy(seen: Seen, card: list[Seen], length: float) -> bool:
     throughout = seen.duration >= THROUGHOUT * length
     lasting = seen.duration / 2 if throughout else 0
     body = [other for other in card if other.bottom > MARGIN and not other.low and other.duration > lasting]
-    return len(body) >= 2 or (seen.paged and not throughout)
+    akin = [other for other in body if LARGER * other.size < seen.size or are_aligned(seen, other)]
+    return len(akin) >= 2 or (seen.paged and not throughout)
