@@ -42,7 +42,7 @@ def draw(source: VideoSource, t: float, lines: list[Line]) -> Image.Image:
     video, frames = _frames(source, t)
     blocks = [_boxed(frames[0], video, lines)]
     blocks += [_block(number, line, _crop(line, video, frames)) for number, line in enumerate(lines, 1)]
-    return Image.fromarray(np.vstack(blocks))
+    return Image.fromarray(np.vstack([np.asarray(block) for block in blocks]))
 
 
 def _frames(source: VideoSource, t: float) -> tuple[VideoInfo, list[Frame]]:

@@ -39,9 +39,8 @@ class Wording:
         self._read_again()
         settle(self._claims)
         worded = [(claim, self._worded(claim)) for claim in self._claims]
-        self.notes = _notes(
-            [claim.line for claim, line in worded if claim.standing == "foreign" and not line]
-        )
+        unread = [claim.line for claim, line in worded if claim.standing == "foreign" and not line]
+        self.notes = _notes(unread)
         return [replace(line, language=language_of(line.text)) for _, line in worded if line]
 
     def _read_again(self) -> None:
@@ -63,10 +62,8 @@ class Wording:
             accepted = (beyond or self._reads_all) and solid and confidence >= GOOD
         elif self._reads_all:
             accepted = bool(text) and confidence >= 0.3
-        else:
-            accepted = (
-                beyond and confidence >= max(GOOD, claim.line.confidence) and claim.line.confidence < 0.9
-            )
+        else:  # the tracker's reading stands, unless it is doubtful and the other is good
+            accepted = beyond and confidence >= GOOD > claim.line.confidence
             if not accepted:
                 return claim.line
         return replace(claim.line, text=text, confidence=confidence) if accepted else None

@@ -88,6 +88,13 @@ def test_a_foreign_cue_survives_cuts_behind_it(tmp_path):
     assert (line.start, line.end) == (0.3, 2.7)
 
 
+def test_a_foreign_ticker_gives_one_line_for_each_item(tmp_path):
+    items = ["Паром отходит в пять", "Дорога снова открыта"]
+    ticker = Caption("     •     ".join(items), 0, 5, lambda t: (1.5 - 0.35 * t, 0.9), 24, font=CUES["ru"][0])
+    lines = framegrep.extract(render(tmp_path / "news.mp4", [ticker], 5, fps=15), lang="ru", threads=1).lines
+    assert [(line.text, line.role) for line in lines] == [(item, "ticker") for item in items]
+
+
 def test_tesseract_with_the_wrong_language_gives_no_nonsense_either(tmp_path):
     transcript = framegrep.extract(subtitled(tmp_path, *CUES["ru"]), reader="tesseract", lang="en", threads=1)
     assert [line.text for line in transcript.lines] == [LOGO] and transcript.notes

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from training import fonts, phrases, photos
+from training import fonts, photos, phrases
 from training.chance import Chance
 from training.detector.decoys import icon
 from training.lettering import EM

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from wordfreq import top_n_list
 
-from training import fonts, phrases, photos
+from training import fonts, photos, phrases
 from training.chance import Chance
 from training.detector import clutter
 from training.detector.decoys import decoys

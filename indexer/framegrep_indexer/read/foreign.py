@@ -4,14 +4,17 @@ A small head on the recogniser's own features decides; training/scripts/ makes i
 """
 
 import re
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from framegrep_indexer import models
+from framegrep_indexer.protocols import Picture
 from framegrep_indexer.read.spelling import FOREIGN, Spelling
 
 WEIGHTS = Path(__file__).with_name("foreign.npz")
@@ -40,7 +43,8 @@ def shipped_head() -> dict[str, NDArray[Any]]:
 
 def odds(head: dict[str, NDArray[Any]], rows: NDArray[Any]) -> NDArray[Any]:
     """For each step, the log odds that it is foreign, by what is near it and by the whole line."""
-    near, whole = (np.maximum(0, rows @ head["hidden"] + head["bias"]) @ head["out"]).T
+    hidden = (rows[:, None] @ head["hidden"])[:, 0]  # row by row, or BLAS wakes threads that then spin
+    near, whole = (np.maximum(0, hidden + head["bias"]) @ head["out"]).T
     return np.convolve(near, np.ones(REACH) / REACH, "same") + whole.mean()
 
 
@@ -56,3 +60,18 @@ def marked(spelling: Spelling, odds: NDArray[Any]) -> Spelling:
             scores = np.full(len(places), 1 / (1 + np.exp(-1 - peak)))
             spelling = spelling[:before] + Spelling(FOREIGN * len(places), scores, places) + spelling[after:]
     return spelling
+
+
+def with_gaps(spelling: Spelling, picture: Picture) -> Spelling:
+    """The head marks the blank between words too. Spaces there let a line end at a wide gap, as others do."""
+    if not spelling.foreign:
+        return spelling
+    height, width = picture.shape[:2]
+    edges = cv2.Sobel(picture[height // 4 : height - height // 4], cv2.CV_32F, 1, 0)
+    near = np.convolve(np.abs(edges).sum(axis=(0, 2)), np.ones(min(width, height // 2 + 1)), "same")
+    ink = near[(spelling.places * height).astype(int).clip(0, width - 1)]
+    blank = ink < 0.25 * np.quantile(ink, 0.6)
+    text = "".join(
+        " " if gap and char == FOREIGN else char for char, gap in zip(spelling.text, blank, strict=True)
+    )
+    return replace(spelling, text=text)

@@ -22,6 +22,7 @@ HEIGHT = 48
 WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440)
 NEARLY = 5.0  # by which a space's logit may fall short of the best
 SPACEABLE = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]|[\u3400-\u9fff]{2}")
+SMALL = 24  # pixels; print under this height runs together unless it is stretched
 LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -42,10 +43,10 @@ class NeuralReader:
         """A careful reading stretches the line, which helps with narrow letters and spaces."""
         cuts = [_cut(picture) for picture in pictures]
         pieces = [picture[:, a:b] for picture, cut in zip(pictures, cuts, strict=True) for a, b in cut]
-        stretch = 1.15 if careful else 0.9
-        spelt = iter(self._network.map([fitted(piece, stretch) for piece in pieces], self._spell))
+        stretches = [(1.15 if careful else 0.9) * (1.25 if len(piece) < SMALL else 1) for piece in pieces]
+        spelt = iter(self._network.map(map(fitted, pieces, stretches), self._spell))
         return [
-            _joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture)))
+            foreign.with_gaps(_joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture))), picture)
             for picture, cut in zip(pictures, cuts, strict=True)
         ]
 
@@ -90,7 +91,7 @@ def _rivals(logits: NDArray[Any], best: NDArray[Any]) -> list[float]:
 
 
 def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
-    """With the spaces that the network nearly saw. It drops them in small print and between Han characters."""
+    """With the spaces that the network nearly saw. It drops them in small print and in Chinese."""
     for n in reversed(range(len(nearly))):
         if nearly[n] and SPACEABLE.match(spelling.text, n):
             space = Spelling(" ", np.ones(1), spelling.places[n : n + 2].mean(keepdims=True))
