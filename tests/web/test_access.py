@@ -107,7 +107,8 @@ def test_a_limited_admin_files_videos_only_in_its_collections(locked, film, tmp_
     assert locked.http.patch("/api/videos/1", json={"collection": ""}).status_code == 403
     assert locked.upload(film("a.mp4", "Hello"), collection="private").status_code == 403
     assert locked.upload(film("a.mp4", "Hello")).json()["collection"] == "news"
-    twin = locked.upload(tmp_path / "board.mp4")
+    twin = locked.upload((tmp_path / "board.mp4").rename(tmp_path / "moved.mp4"))
+    assert locked.library.videos.get(2).collection == "private"
     assert twin.status_code == 409 and "private" not in twin.text
 
 

@@ -5,7 +5,15 @@ import { $, api, complain, sentence } from "./page.js";
 const AT_ONCE = 2;
 const WATCHED = 8; // the rest are further back in the queue
 const POLL_MS = 700;
-const LABELS = { waiting: "Waiting", uploading: "Uploading", queued: "Queued", reading: "Reading", done: "Ready", failed: "Failed", cancelled: "Cancelled" };
+const LABELS = {
+  waiting: "Waiting",
+  uploading: "Uploading",
+  queued: "Queued",
+  reading: "Reading",
+  done: "Ready",
+  failed: "Failed",
+  cancelled: "Cancelled",
+};
 const uploads = [];
 const inState = (...states) => uploads.filter((upload) => states.includes(upload.state));
 
@@ -24,7 +32,8 @@ class Upload {
 
   show(state, share = 0, remark = "") {
     const active = !["done", "failed", "cancelled"].includes(state);
-    if (state !== this.state) Object.assign($(".badge", this.row), { className: `badge ${state}`, textContent: LABELS[state] });
+    const badge = $(".badge", this.row);
+    if (state !== this.state) Object.assign(badge, { className: `badge ${state}`, textContent: LABELS[state] });
     this.state = state;
     Object.assign($("progress", this.row), { value: share, hidden: !active });
     $("button", this.row).hidden = !active;
@@ -37,7 +46,10 @@ class Upload {
     request.open("POST", "/api/videos");
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => this.show("uploading", loaded / total);
-    request.onload = () => (request.status < 300 ? this.arrived(request.response) : this.show("failed", 0, request.response?.detail ?? request.statusText));
+    request.onload = () => {
+      if (request.status < 300) return this.arrived(request.response);
+      this.show("failed", 0, request.response?.detail ?? `The server answered ${request.status}`);
+    };
     request.onerror = () => this.show("failed", 0, "It could not be sent. Is it a folder, or has the server stopped?");
     request.onabort = () => this.show("cancelled");
     request.onloadend = sendMore;
@@ -53,15 +65,19 @@ class Upload {
 
   async follow(job) {
     this.job = job;
-    const video = job.state === "done" && !this.remark && (await api("GET", `/api/videos/${job.video_id}`));
-    const found = video && `${video.lines.toLocaleString()} line${video.lines === 1 ? "" : "s"} found${video.unread.length ? "; some of it could not be read" : ""}`;
-    this.show(job.state, job.progress, job.error || found || this.remark);
+    if (job.state === "done") this.remark ||= outcome(await api("GET", `/api/videos/${job.video_id}`));
+    this.show(job.state, job.progress, job.error || this.remark);
   }
 
   cancel() {
     if (this.job) api("POST", `/api/jobs/${this.job.id}/cancel`).then((job) => this.follow(job), complain);
     else this.request ? this.request.abort() : this.show("cancelled");
   }
+}
+
+function outcome({ lines, unread }) {
+  const found = `${lines.toLocaleString()} line${lines === 1 ? "" : "s"} found`;
+  return unread.length ? `${found}; some of the video could not be read` : found;
 }
 
 function sendMore() {
