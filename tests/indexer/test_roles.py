@@ -163,6 +163,10 @@ def test_a_lower_third_that_slides_in_or_fills_most_of_a_clip():
     check(6, lower_third=[name])
 
 
+def test_a_lower_third_that_slides_too_far_and_settles():
+    check(lower_third=[moved(left("Anna Berg", 1, 5, y=600), (1, -300, 0), (1.6, 50, 0), (5, 0, 0))])
+
+
 def test_a_guest_named_again_and_again_is_no_logo():
     check(300, lower_third=run(["Anna Berg"] * 9, length=6, pause=25, place=left, y=600))
 

@@ -12,7 +12,7 @@ from framegrep_search.records import Role
 Motion = Literal["crawl", "roll", "scroll", "drift"]
 
 # Lengths are in heights of the line.
-SLOWEST = 0.1  # a second; slower is standing
+SLOWEST = 0.1  # a second; slower, or far slower than its own average, is standing
 SLOWEST_CRAWL = 1.0  # a second
 NUDGE = 2.5  # a line that goes no further may be settling, or rolling up a row
 STEADY = 0.7  # of its time in motion; less is sliding into place, or scrolling by hand
@@ -40,7 +40,8 @@ def _steps(seen: Seen) -> list[tuple[float, float, float]]:
         for t, (x0, y0, x1, y1) in seen.line.path
     ]
     steps = [(b[0] - a[0], b[1] - a[1], b[2] - a[2]) for a, b in pairwise(points)]
-    return [(dt, dx, dy) for dt, dx, dy in steps if math.hypot(dx, dy) > SLOWEST * dt]
+    speed = sum(math.hypot(dx, dy) for _, dx, dy in steps) / max(BRIEF, seen.duration)
+    return [(dt, dx, dy) for dt, dx, dy in steps if math.hypot(dx, dy) > max(SLOWEST, speed / 3) * dt]
 
 
 def _motion(seen: Seen) -> Motion | None:
