@@ -24,13 +24,13 @@ from framegrep_indexer.video.container import name_of
 from framegrep_indexer.wording import Wording
 from framegrep_search.records import Transcript
 
-STEPS_AHEAD = 3
+STEPS_AHEAD = 2
 
 Progress = Callable[[float], object]
 
 
 def read_span(source: VideoSource, options: ReadOptions, progress: Progress | None = None) -> Transcript:
-    """Read from `options.start` to `options.end`. `progress` is told the time reached, and may raise to stop."""
+    """Read from `options.start` to `options.end`. `progress` gets the time reached, and may raise to stop."""
     parts, effort = engine.load(options), EFFORTS[options.preset]
     with open_container(source) as container:
         decoder = Decoder(container, name_of(source), options.cores, effort.frame_pixels, effort.hasty)

@@ -14,6 +14,7 @@ from framegrep_indexer.presets import Effort
 from framegrep_indexer.protocols import Detector, Picture, Quad
 from framegrep_indexer.video import Frame
 
+MOST_FRAMES = 32  # in a step, for the sake of memory
 FIRST = 0.1  # seconds before the first probe, which needs a few frames to tell what moves
 CHANGE = 14  # grey levels; less is noise
 CUT = 0.55  # two shots' thumbnails correlate less than this
@@ -76,7 +77,7 @@ def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
             group, due = [], None
         group.append(frame)
         due = frame.t + FIRST if due is None else due
-        if frame.end > due:
+        if frame.end > due or len(group) == MOST_FRAMES:
             yield group
             group, due = [], frame.end + interval
     if group:

@@ -19,10 +19,12 @@ from framegrep_indexer.read.spelling import FOREIGN, Spelling
 
 HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
-WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440)
+WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440, 1920)
 NEARLY = 5.0  # by which a space's logit may fall short of the best
 SPACEABLE = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]|[\u3400-\u9fff]{2}")
-SMALL = 24  # pixels; print under this height runs together unless it is stretched
+# The network has six steps for each height, and drops letters from small print that is this dense.
+CROWDED = 2.9  # characters in one height
+SMALL = 30  # pixels
 LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -43,12 +45,18 @@ class NeuralReader:
         """A careful reading stretches the line, which helps with narrow letters and spaces."""
         cuts = [_cut(picture) for picture in pictures]
         pieces = [picture[:, a:b] for picture, cut in zip(pictures, cuts, strict=True) for a, b in cut]
-        stretches = [(1.15 if careful else 0.9) * (1.25 if len(piece) < SMALL else 1) for piece in pieces]
-        spelt = iter(self._network.map(map(fitted, pieces, stretches), self._spell))
+        spellings = self._run(pieces, 1.15 if careful else 0.9)
+        crowded = [n for n, piece in enumerate(pieces) if _is_crowded(piece, spellings[n])]
+        for number, again in zip(crowded, self._run([pieces[n] for n in crowded], 1.6), strict=True):
+            spellings[number] = max(again, spellings[number], key=lambda spelling: spelling.merit)
+        spelt = iter(spellings)
         return [
             foreign.with_gaps(_joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture))), picture)
             for picture, cut in zip(pictures, cuts, strict=True)
         ]
+
+    def _run(self, pieces: list[Picture], stretch: float) -> list[Spelling]:
+        return self._network.map([fitted(piece, stretch) for piece in pieces], self._spell)
 
     def _adapt(self, model: Any) -> Any:
         characters = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
@@ -103,6 +111,13 @@ def fitted(picture: Picture, stretch: float) -> NDArray[Any]:
     least = stretch * picture.shape[1] * HEIGHT / picture.shape[0]
     width = next((width for width in WIDTHS if width >= least), WIDTHS[-1])
     return geometry.resize(picture, (width, HEIGHT))[None]
+
+
+def _is_crowded(picture: Picture, spelling: Spelling) -> bool:
+    if len(picture) > SMALL or len(spelling.text) < 4 or spelling.foreign or spelling.confidence < 0.6:
+        return False
+    heights = np.ptp(spelling.places) * picture.shape[1] / picture.shape[0]
+    return bool(len(spelling.text) - 1 > CROWDED * heights)
 
 
 def _cut(picture: Picture) -> list[tuple[int, int]]:

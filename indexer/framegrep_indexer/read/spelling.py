@@ -37,7 +37,7 @@ class Spelling:
 
     @cached_property
     def letters(self) -> tuple[str, list[float]]:
-        """Letters and digits, folded: readings of one picture often differ in case, spaces and punctuation."""
+        """Letters and digits, folded: readings of one picture often differ in case, spaces and stops."""
         kept = [
             (char, score)
             for char, score in zip(self.text, self.scores.tolist(), strict=True)

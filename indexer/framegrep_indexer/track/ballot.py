@@ -2,13 +2,11 @@
 
 from rapidfuzz import fuzz
 
-from framegrep_indexer import geometry
 from framegrep_indexer.track.sight import Sighting
 
 LEGIBLE = 0.6
 MOST_KEPT = 6
 MOST_TRIES = 6  # for a better reading; the wait doubles after each
-SMALL = 20  # pixels; below this height even a certain reading is made twice
 
 
 class Ballot:
@@ -28,7 +26,7 @@ class Ballot:
         self.best = max(self._sightings, key=self._support)
 
     def is_open(self, t: float) -> bool:
-        if self.best.spelling.certain and (self.tries > 1 or geometry.height(self.best.quad) >= SMALL):
+        if self.best.spelling.certain:
             return False
         promising = self.legible or (len(self.best.spelling.text) >= 4 and self.tries < 3)
         return promising and self.tries < MOST_TRIES and t - self.last.t > 0.1 * 2**self.tries

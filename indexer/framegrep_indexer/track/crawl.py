@@ -29,7 +29,7 @@ def is_crawl(before: Quad, after: Quad, seconds: float) -> bool:
 
 
 def pursue(track: Track, tape: Tape, frames: list[Frame]) -> tuple[Quad | None, Change]:
-    """Where a tape's visible part has crawled to. Its last few letters are too few to find, so they coast out."""
+    """Where a tape's visible part has crawled to. Its last letters are too few to find, so they coast."""
     expected = track.expected(frames[-1].t)
     quad, change = motion.search(track.look, frames[-1].grey, expected, motion.REACH)
     if change.alike and is_crawl(track.quad, quad, frames[-1].t - frames[0].t):

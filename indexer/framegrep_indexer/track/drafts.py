@@ -1,25 +1,21 @@
 """Turns a finished track into its lines: several, if it is a ticker or has wide gaps."""
 
-import re
 from dataclasses import replace
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from framegrep_indexer import geometry
-from framegrep_indexer.protocols import Crop, Picture, Quad
+from framegrep_indexer.protocols import Crop, Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.spelling import Spelling
 from framegrep_indexer.track import paths
+from framegrep_indexer.track.items import Item, items
+from framegrep_indexer.track.sight import Sighting
 from framegrep_indexer.track.tape import Tape
 from framegrep_indexer.track.track import Track
 from framegrep_search.records import Box, Kind, Line, VideoInfo, Waypoint
 
-GAP = 3.3  # steps from one character to the next at which a line ends: two characters' room, and a little
-TICKER_GAP = 2.5
-LEAST_GAP = 1.4  # heights
-SEPARATOR = re.compile(r"[•●◆◇■□▪★☆►▶|丨｜]+|(?<= )·|·(?= )|(?<= )[*+/]+(?= )")
 STILL = 0.3  # heights; a line that strays less has no path
 SLANTED = 3  # degrees
 
@@ -32,56 +28,56 @@ class Draft(NamedTuple):
 
 
 class Drafter:
+    """Frames of `size` pixels go in; boxes come out in the pixels that a player shows."""
+
     def __init__(self, reader: NeuralReader, size: geometry.Size, video: VideoInfo) -> None:
         self._reader, self._size = reader, size
         self._scale = np.array([video.width / size[0], video.height / size[1]])
 
     def __call__(self, track: Track) -> list[Draft]:
-        kind = track.evidence.kind(track.best.picture, track.popped_in, track.popped_out)
-        if track.tape and track.tape.lasting:
-            return self._crawled(track, track.tape, kind)
-        return self._followed(track, kind)
-
-    def _followed(self, track: Track, kind: Kind) -> list[Draft]:
         best = track.best
-        items = split(best.spelling, GAP)
+        kind = track.evidence.kind(best.picture, track.popped_in, track.popped_out)
+        if track.tape:
+            return self._crawled(track, track.tape, kind)
         popped = bool(track.popped_in or track.popped_out) and kind == "graphics"
         vouched = popped or (track.seen_by_both and track.end - track.start > 0.5)
-        drafts = []
-        for item in items:
-            crop, shares = Crop(best.picture, kind, track.views), (0.0, 1.0)
-            if len(items) > 1:
-                crop = Crop(_cut(best.picture, item), kind, [_cut(view, item) for view in track.views])
-                shares = _shares(best.around, best.quad, item)
-            quad = _part(best.quad, *shares)
-            line = self._line(item, track.start, track.end, kind, geometry.bounds(quad))
-            if geometry.slant(quad) > SLANTED:
-                line = replace(
-                    line, quad=tuple(map(tuple, (quad * self._scale).round().astype(int).tolist()))
-                )
-            if track.travel > STILL:
-                path = np.array([(t, *geometry.bounds(_part(place, *shares))) for t, place in track.path])
-                line = self._with_path(line, paths.run_out(path, (0, 0, *self._size)))
-            drafts.append(Draft(line, item, crop, vouched))
-        return drafts
+        parts = items(best.picture, best.spelling)
+        if len(parts) < 2:
+            line = self._followed(track, best.spelling, kind, (0, 1))
+            return [Draft(line, best.spelling, Crop(best.picture, kind, track.views), vouched)]
+        crops = [Crop(item.cut(best.picture), kind, [item.cut(v) for v in track.views]) for item in parts]
+        lines = [self._followed(track, item.spelling, kind, _shares(best, item)) for item in parts]
+        return [
+            Draft(line, item.spelling, crop, vouched)
+            for line, item, crop in zip(lines, parts, crops, strict=True)
+        ]
+
+    def _followed(self, track: Track, spelling: Spelling, kind: Kind, shares: tuple[float, float]) -> Line:
+        quad = _part(track.best.quad, *shares)
+        line = self._line(spelling, track.start, track.end, kind, geometry.bounds(quad))
+        if geometry.slant(quad) > SLANTED:
+            line = replace(line, quad=tuple((x, y) for x, y in self._shown(quad)))
+        if track.travel <= STILL:
+            return line
+        path = np.array([(t, *geometry.bounds(_part(place, *shares))) for t, place in track.path])
+        return self._with_path(line, paths.run_out(path, (0, 0, *self._size)))
 
     def _crawled(self, track: Track, tape: Tape, kind: Kind) -> list[Draft]:
-        picture = tape.picture()
-        left, right = tape.window
-        shifts = tape.shifts_around(track.start, track.end)
+        picture, shifts = tape.picture(), tape.shifts_around(track.start, track.end)
         drafts = []
-        for item in split(self._reader.spell([picture], careful=True)[0], TICKER_GAP, SEPARATOR):
-            x0, x1 = (tape.left + place * tape.height for place in _extent(item))
-            path = paths.within(
-                np.array([(t, x0 + x, tape.top, x1 + x, tape.bottom) for t, x in shifts]), left, right
-            )
-            middle = paths.between(path, path[[0, -1], 0].mean(), path[-1, 0])[0, 1:]
-            line = self._line(item, path[0, 0], path[-1, 0], kind, tuple(middle))
-            drafts.append(Draft(self._with_path(line, path), item, Crop(_cut(picture, item), kind), False))
+        for item in items(picture, self._reader.spell([picture], careful=True)[0], ticker=True):
+            x0, x1 = (tape.left + place * tape.height for place in (item.left, item.right))
+            whole = np.array([(t, x0 + shift, tape.top, x1 + shift, tape.bottom) for t, shift in shifts])
+            path = paths.within(whole, *tape.window)
+            start, end = path[0, 0], path[-1, 0]
+            middle = paths.between(path, (start + end) / 2, end)[0, 1:]
+            line = self._with_path(self._line(item.spelling, start, end, kind, tuple(middle)), path)
+            drafts.append(Draft(line, item.spelling, Crop(item.cut(picture), kind), vouched=False))
         return drafts
 
-    def _line(self, item: Spelling, start: float, end: float, kind: Kind, box: geometry.Bounds) -> Line:
-        return Line(item.text, float(start), float(end), kind, confidence=item.confidence, box=self._box(box))
+    def _line(self, spelling: Spelling, start: float, end: float, kind: Kind, box: geometry.Bounds) -> Line:
+        times = float(start), float(end)
+        return Line(spelling.text, *times, kind, confidence=spelling.confidence, box=self._box(box))
 
     def _with_path(self, line: Line, path: paths.Path) -> Line:
         height = min(path[0, 3:] - path[0, 1:3])
@@ -91,40 +87,18 @@ class Drafter:
         return replace(line, start=min(line.start, points[0].t), end=max(line.end, points[-1].t), path=points)
 
     def _box(self, box: geometry.Bounds) -> Box:
-        x0, y0, x1, y1 = (np.reshape(box, (2, 2)) * self._scale).round().astype(int).ravel().tolist()
+        (x0, y0), (x1, y1) = self._shown(np.reshape(box, (2, 2)))
         return x0, y0, x1, y1
 
-
-def split(spelling: Spelling, gap: float, separator: re.Pattern[str] | None = None) -> list[Spelling]:
-    """The spelling's parts, between wide gaps and separators. There is always at least one."""
-    if separator:
-        spelling = replace(spelling, text=separator.sub(lambda match: "\n" * len(match[0]), spelling.text))
-    inked = [number for number, char in enumerate(spelling.text) if char not in " ·"]
-    steps = np.diff(spelling.places[inked])
-    widest = max(LEAST_GAP, gap * min(0.8, np.median(steps))) if len(steps) else 0
-    wide = [inked[n + 1] for n in np.flatnonzero(steps > widest)]
-    cuts = sorted({0, *wide, *(n for n in inked if spelling.text[n] == "\n"), len(spelling.text)})
-    parts = [spelling[a:b].strip(" ·\n") for a, b in pairwise(cuts)]
-    return [part for part in parts if part.text] or [spelling[:0]]
+    def _shown(self, points: Quad) -> list[list[int]]:
+        return (points * self._scale).round().astype(int).tolist()
 
 
-def _extent(item: Spelling) -> tuple[float, float]:
-    """From the first character's left to the last one's right, in heights."""
-    if not item.text:
-        return 0.0, 1.0
-    first, last = (0.35 if char.isascii() else 0.55 for char in (item.text[0], item.text[-1]))
-    return item.places[0] - first, item.places[-1] + last
-
-
-def _cut(picture: Picture, item: Spelling) -> Picture:
-    x0, x1 = _extent(item)
-    return picture[:, max(0, round((x0 - 0.2) * len(picture))) : round((x1 + 0.2) * len(picture))]
-
-
-def _shares(around: Quad, quad: Quad, item: Spelling) -> tuple[float, float]:
-    margin = geometry.measure(around, quad)[0]
-    start, end = ((place * geometry.height(quad) - margin) / geometry.length(quad) for place in _extent(item))
-    return start, end
+def _shares(sighting: Sighting, item: Item) -> tuple[float, float]:
+    """Where the item starts and ends, as shares of the sighting's quad."""
+    margin = geometry.measure(sighting.around, sighting.quad)[0]
+    height, length = geometry.height(sighting.around), geometry.length(sighting.quad)
+    return (item.left * height - margin) / length, (item.right * height - margin) / length
 
 
 def _part(quad: Quad, start: float, end: float) -> Quad:

@@ -38,7 +38,7 @@ def follow(reader: NeuralReader, history: History, tracks: list[Track]) -> list[
 
 
 def is_same_line(track: Track, sighting: Sighting, moving: bool) -> bool:
-    """A line that moves may be blurred or cut, so unless both readings are clear it need only be like itself."""
+    """A line that moves may be blurred or cut, so unless both readings are clear, likeness will do."""
     new, known = sighting.spelling, track.best.spelling
     if new.foreign and known.foreign:  # any row of marks resembles one of its length
         return new.agrees(known) or (track.moving and new.resembles(known))

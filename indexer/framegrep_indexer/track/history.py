@@ -13,9 +13,8 @@ from framegrep_indexer.track.look import Look
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
-PROBED_BYTES = 60_000_000  # for the probed frames of all steps
 SECONDS = 4.0
-WHOLE_STEPS = 4  # older ones keep only their probed frame
+MOST_BYTES = 55_000_000  # for the probed frames, and as much again for the frames between them
 SMALLEST = 10  # pixels; a sign that was further off than this was not yet text
 
 
@@ -31,11 +30,13 @@ class History:
             step = replace(step, frames=step.frames[1:])
         steps.append(step)
         width, height = step.frame.size
-        most = max(WHOLE_STEPS, PROBED_BYTES / (1.5 * width * height))
-        while len(steps) > most or (len(steps) > 2 and step.frame.t - steps[0].frame.t > SECONDS):
+        room = max(4, int(MOST_BYTES / (1.5 * width * height)))
+        while len(steps) > room or (len(steps) > 2 and step.frame.t - steps[0].frame.t > SECONDS):
             steps.popleft()
-        if len(steps) > WHOLE_STEPS:
-            del steps[-WHOLE_STEPS - 1].frames[:-1]
+        for older in reversed(steps):
+            room -= len(older.frames) - 1
+            if room < 0 and older is not step:
+                del older.frames[:-1]
         self._ended = [(end, quad) for end, quad in self._ended if end > steps[0].frame.t]
 
     def breaks_before(self, step: Step) -> bool:

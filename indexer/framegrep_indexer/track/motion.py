@@ -43,7 +43,7 @@ def pursue(
 
 
 def search(look: Look, grey: Picture, guess: Quad, reach: float) -> tuple[Quad, Change]:
-    """The line's place, up to `reach` heights across and twice that along from the guess, and how it differs."""
+    """The line's place, within `reach` heights across and twice that along, and how it differs there."""
     if not geometry.touch(geometry.bounds(guess), (0, 0, grey.shape[1], grey.shape[0])):
         return guess, GONE
     shift = _slide(look, grey, guess, _most_central(guess, grey), reach)

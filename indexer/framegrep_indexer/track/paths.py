@@ -13,7 +13,7 @@ RUN_OUT = 3.0  # heights that a line is carried on, unseen, to cross the border
 
 
 def run_out(path: Path, window: Bounds) -> Path:
-    """A line is hard to follow while it crosses the border, so it is carried on to where it is out of view."""
+    """A line is hard to follow while it crosses the border, so it is carried on until out of view."""
     if len(path) < 3:
         return path
     before, after = _beyond(path[::-1], window), _beyond(path, window)

@@ -1,4 +1,4 @@
-"""When the stock detector looks at the whole frame, for the small and the scene text that the probe misses."""
+"""When the stock detector looks at the whole frame, for small and scene text that the probe misses."""
 
 import math
 

@@ -22,7 +22,7 @@ def showing(look: Look, quad: Quad, frames: Sequence[Frame]) -> int:
         telling &= look.strokes
 
     def gone(frame: Frame) -> bool:
-        return np.count_nonzero(look.changes(frame.grey, quad) & telling) > 0.4 * np.count_nonzero(telling)
+        return bool((look.changes(frame.grey, quad) & telling).sum() > 0.4 * telling.sum())
 
     return bisect_left(frames, True, hi=len(frames) - 1, key=gone)
 
