@@ -11,9 +11,7 @@ from pydantic import Field, Json, ValidationError
 from python_multipart import MultipartParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import parse_options_header
-from sqlalchemy import select
 
-from framegrep.catalogue.schema import videos
 from framegrep.errors import BadInput, TooLarge
 from framegrep.library.uploads import Upload
 from framegrep.web.access import Admin, Visitor
@@ -131,14 +129,7 @@ def _keep(visitor: Visitor, upload: Upload, fields: Fields) -> dict[str, Any]:
     if not fields.collection and visitor.collections:
         fields.collection = visitor.collections[0]
     visitor.check_filing(fields.collection)
-    if not all(map(visitor.sees, _collections_holding(upload))):
+    if (twin := upload.twin()) and not visitor.find(twin):  # first, since finishing acts on that video
         raise HTTPException(409, "the library has this video already, outside this token's collections")
     video, duplicate = upload.finish(**fields.model_dump(exclude_defaults=True))
     return visitor.video(video.id).to_dict() | {"duplicate": duplicate, "job": visitor.job_of(video.id)}
-
-
-def _collections_holding(upload: Upload) -> list[str]:
-    """Asked first, since keeping an upload acts on the video that has its content."""
-    same = videos.c.checksum == upload._digest.hexdigest()
-    with upload.library.database.read() as db:
-        return list(db.scalars(select(videos.c.collection).where(same)))
