@@ -6,7 +6,7 @@ import pytest
 
 import framegrep
 from framegrep.errors import BadInput
-from framegrep.jobs import leases
+from framegrep.jobs import leases, steps
 from support.library import LONG, found, states, texts, until
 
 STEPS = ["open", "read", "join"]
@@ -95,6 +95,18 @@ def test_a_file_that_changes_while_it_is_read_is_not_stored(film, faults, librar
         faults.go()
         assert "changed while" in until(lambda: library.jobs.get(job).error)
     assert library.index(video).read == 1 and len(list(library.videos)) == 1
+
+
+def test_a_copy_waits_for_the_reading_under_way(film, faults, library, monkeypatch):
+    monkeypatch.setattr(steps, "COPY_PAUSE", 3600)
+    library.add(film("a.mp4", "Wait here"), reader="faulty")
+    with library.runner(threads=2):
+        faults.waiting()
+        (copy,) = library.add(film("b.mp4", "Wait here"), reader="faulty").jobs
+        until(lambda: (job := library.jobs.get(copy)).video_id == 1 and job.state == "queued")
+        faults.go()
+        until(lambda: library.jobs.get(copy).state == "done")
+    assert not library.jobs.get(copy).was_read and len(found(library, "wait")) == 1
 
 
 def test_a_fault_in_a_reader_fails_one_video_after_its_tries(film, faults):

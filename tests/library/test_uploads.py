@@ -13,7 +13,9 @@ def upload(library, path, name=None, **details):
         data = path.read_bytes()
         receiving.write(data[:100])
         receiving.write(data[100:])
-        return receiving.finish(**details)
+        twin, result = receiving.twin(), receiving.finish(**details)
+    assert twin == result.video.id or not result.duplicate
+    return result
 
 
 def kept(library):

@@ -51,12 +51,7 @@ def states(library):
 
 @pytest.fixture(autouse=True)
 def _own_library(monkeypatch, tmp_path_factory):
-    """No test sees the user's library, servers or cloud account."""
-    for name in list(os.environ):
-        if name.startswith(("FRAMEGREP_", "AWS_")) and not name.startswith("FRAMEGREP_TEST_"):
-            monkeypatch.delenv(name)
     monkeypatch.setenv("FRAMEGREP_LIBRARY", str(tmp_path_factory.mktemp("library")))
-    monkeypatch.setenv("AWS_EC2_METADATA_DISABLED", "true")
 
 
 @pytest.fixture

@@ -21,6 +21,10 @@ def get(db: Connection, video_id: int) -> AnyRow:
     return row
 
 
+def with_checksum(db: Connection, checksum: str) -> int | None:
+    return db.scalar(select(videos.c.id).where(videos.c.checksum == checksum))
+
+
 def storable(number: int) -> int:
     """An id past what the database can hold is one that no row has."""
     return number if 0 < number < 2**63 else 0
@@ -92,7 +96,7 @@ def identify(db: Connection, location: str, checksum: str, stamp: str) -> AnyRow
     """Tie a file to the video that has its content, and return that video."""
     old = get(db, db.execute(select(files.c.video_id).where(files.c.location == location)).scalar_one())
     details = {name: getattr(old, name) for name in DETAILS if getattr(old, name)}
-    video_id = db.scalar(select(videos.c.id).where(videos.c.checksum == checksum))
+    video_id = with_checksum(db, checksum)
     if video_id is None and old.checksum is None:
         video_id = old.id
         db.execute(videos.update().where(videos.c.id == old.id).values(checksum=checksum))

@@ -90,6 +90,8 @@ def end(db: Connection, job_id: int, state: str, error: str | None = None) -> No
             tasks.update().where(own, tasks.c.state != "done").values(state="held", lease=None, progress=0)
         )
     set_state(db, job, state, error=error, finished=now(db))
+    copies = select(jobs.c.id).join(files).where(files.c.video_id == job.video_id, jobs.c.state == "queued")
+    db.execute(tasks.update().where(tasks.c.job_id.in_(copies), tasks.c.due > 0).values(due=0))
 
 
 def retry(db: Connection, job_id: int) -> None:

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 log = logging.getLogger("framegrep")
 
-COPY_PAUSE = 1.0  # seconds between looks at whether a copy of the same video has been read
+COPY_PAUSE = 30.0  # seconds that a copy waits for the video to be read, unless that job's end wakes it
 
 
 @dataclass(slots=True)
@@ -76,9 +76,8 @@ def open_video(attempt: Attempt) -> None:
         last = videos.get(db, job.video_id).options
         options = queue.options_for(job.options, last)
         if task.data["transcript"] or (options == last and not task.data["again"]):
-            return queue.add_step(
-                db, job, "join", {"options": options, "transcript": task.data["transcript"]}
-            )
+            data = {"options": options, "transcript": task.data["transcript"]}
+            return queue.add_step(db, job, "join", data)
         # Each span would download all of a file whose server cannot send parts.
         length = (settings.span_seconds or spans.SPAN_SECONDS) if seekable else info.duration + 1
         for span in spans.plan(info, ReadOptions.from_dict(options), length):
@@ -118,9 +117,8 @@ def read_span(attempt: Attempt) -> None:
     with open_source(location) as source:
         part = pipeline.read_span(source, span, reached)
     with attempt.finishing(part.to_dict()) as db:
-        if not db.scalar(
-            select(tasks.c.id).where(tasks.c.job_id == job.id, tasks.c.state != "done").limit(1)
-        ):
+        unread = select(tasks.c.id).where(tasks.c.job_id == job.id, tasks.c.state != "done")
+        if not db.scalar(unread.limit(1)):
             queue.add_step(db, job, "join", {"options": data["options"], "transcript": None})
 
 

@@ -83,9 +83,8 @@ class Library:
         if only a part of it was read; `keep_options` leaves that as it is too.
         """
         order = checks.order(**options)
-        batch = self._submit(
-            Scan([paths] if isinstance(paths, str | PathLike) else paths, self.uploads.folder), order
-        )
+        scan = Scan([paths] if isinstance(paths, str | PathLike) else paths, self.uploads.folder)
+        batch = self._submit(scan, order)
         self.searcher.catch_up()
         if batch.jobs:
             try:
@@ -158,10 +157,7 @@ class Library:
         """Search only the videos of a batch, and name each by the path that it has there."""
         paths = self.videos.at(batch.locations)
         page = self.search_page(query, replace(filters or Filters(), videos=paths.keys()), limit)
-        return Page(
-            [_at(hit, paths[hit.video.id]) for hit in page.items],
-            page.more,
-        )
+        return Page([_at(hit, paths[hit.video.id]) for hit in page.items], page.more)
 
     def reindex(self) -> int:
         """Build the search index afresh, reading no video, and return the number of videos in it.

@@ -44,7 +44,7 @@ def _index(library: "Library") -> str:
     try:
         return library.searcher.index.health() + suffix
     except FramegrepError as error:
-        raise FramegrepError(f"{error}{suffix}") from error
+        raise FramegrepError(str(error).rstrip(".") + suffix) from error
 
 
 def _workers(library: "Library") -> str:

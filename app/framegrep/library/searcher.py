@@ -88,14 +88,16 @@ class Searcher(Part):
 
     def catch_up(self, sync: bool = False) -> None:
         """As `flush`, for work that should go on while the index is down."""
-        if time.monotonic() < self._retry_at and not sync:
+        began = time.monotonic()
+        if began < self._retry_at and not sync:
             return
         try:
             self.flush(sync=sync)
         except (IndexUnavailable, IndexRefused) as error:
             if not self.trouble:
                 log.warning("%s Results wait in the catalogue.", error)
-            self.trouble, self._retry_at = error, time.monotonic() + PAUSE_SECONDS
+            lost = time.monotonic() - began  # a server that hangs must not take most of a worker's time
+            self.trouble, self._retry_at = error, began + PAUSE_SECONDS + 5 * lost
 
     def flush(self, limit: int | None = None, sync: bool = False) -> None:
         """Empty the outbox, newest first. With a limit, do no more than a search can wait for.
@@ -128,6 +130,9 @@ class Searcher(Part):
     def _send(self, pending: Sequence[AnyRow]) -> None:
         refused = None
         for video_id, newest in pending:
+            with self.database.read() as db:
+                if not db.scalar(select(outbox.c.id).where(outbox.c.id == newest)):
+                    continue  # another process has sent it
             try:
                 self._update(video_id)
             except IndexRefused as error:  # one video that is refused must not hold up the rest

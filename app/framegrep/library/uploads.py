@@ -13,7 +13,7 @@ from typing import Any, BinaryIO, NamedTuple
 
 from sqlalchemy import Connection, select
 
-from framegrep.catalogue import schema, videos
+from framegrep.catalogue import videos
 from framegrep.catalogue.schema import files, jobs
 from framegrep.errors import NoRoom, TooLarge
 from framegrep.jobs import queue
@@ -44,6 +44,7 @@ class Uploads(Part):
     @contextmanager
     def receive(self, name: str) -> Iterator["Upload"]:
         """Call `write` for each piece and then `finish`. An upload left unfinished leaves nothing behind."""
+        self.library.check_moved()
         draft = self.folder / f".{secrets.token_hex(8)}.part"
         try:
             with _disk():
@@ -79,6 +80,11 @@ class Upload:
                 raise NoRoom("the library's disk is full")
         self._digest.update(piece)
 
+    def twin(self) -> int | None:
+        """The id of the video that has the content written so far, if there is one."""
+        with self.library.database.read() as db:
+            return videos.with_checksum(db, self._digest.hexdigest())
+
     def finish(
         self,
         title: str | None = None,
@@ -109,7 +115,7 @@ class Upload:
 
     def _keep(self, db: Connection, home: Path, order: Order) -> tuple[int, bool]:
         folder, checksum = self.library.folder, self._digest.hexdigest()
-        twin = db.scalar(select(schema.videos.c.id).where(schema.videos.c.checksum == checksum))
+        twin = videos.with_checksum(db, checksum)
         if twin and not all(is_missing(resolve(place, folder)) for place in videos.locations(db, twin)):
             for job_id in db.scalars(select(jobs.c.id).join(files).where(files.c.video_id == twin)).all():
                 queue.retry(db, job_id)

@@ -46,8 +46,10 @@ class Scan:
         self._paired: dict[str, dict[str, list[str]]] = {}
         self._library = os.fspath(uploads.parent) if uploads else None
         self._visited: set[tuple[int, int]] = set()
-        for location in map(locate, paths):
+        for given in paths:
+            location = repr(given)
             try:
+                location = locate(given)
                 self._remote(location) if is_url(location) else self._local(location)
             except (OSError, FramegrepError) as error:
                 self._report(location, error)
