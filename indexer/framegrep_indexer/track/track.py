@@ -128,6 +128,8 @@ class Track:
             return False
         box, height = geometry.measure(self.quad, quad), geometry.height(self.quad)
         own = 0, 0, geometry.length(self.quad), height
+        if not self.legible and geometry.area(box) < 0.4 * geometry.area(own):
+            return False  # text may come up in front of a texture
         return any(_stands_for(box, known, SLACK * height) for known in [own, *self._claims])
 
     def claim(self, quad: Quad) -> None:
