@@ -3,10 +3,12 @@
 import argparse
 from collections import deque
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 import cv2
 import numpy as np
+import onnx
 import torch
 from numpy.typing import NDArray
 
@@ -15,6 +17,7 @@ from training.chance import Chance
 from training.detector import labels, scenes
 from training.detector.blocks import Compositor
 from training.detector.network import Fcn, export
+from training.detector.quantise import quantise
 from training.detector.recipes import RECIPES, Recipe
 
 BATCH = 6
@@ -69,6 +72,11 @@ def train(recipe: Recipe, steps: int, seed: int) -> Fcn:
     return network
 
 
+def save(model: onnx.ModelProto, seed: int, path: Path) -> None:
+    pictures = (picture for picture, _ in islice(examples(Chance(seed), words=False), 64))
+    onnx.save(quantise(model, pictures), path)
+
+
 def main() -> None:
     parser = argparse.ArgumentParser("python -m training.detector", description=__doc__)
     parser.add_argument("--recipe", choices=RECIPES, default="muon")
@@ -79,7 +87,7 @@ def main() -> None:
     torch.set_num_threads(1)  # the same sums in the same order, so the same weights
     torch.set_flush_denormal(True)
     cv2.setNumThreads(1)
-    export(train(RECIPES[args.recipe], args.steps, args.seed), args.output)
+    save(export(train(RECIPES[args.recipe], args.steps, args.seed)), args.seed, args.output)
 
 
 if __name__ == "__main__":

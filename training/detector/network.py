@@ -1,8 +1,9 @@
 """The detector's network: a light backbone whose features are merged from coarse to fine."""
 
+import io
 from itertools import pairwise
-from pathlib import Path
 
+import onnx
 import torch
 from torch import Tensor, nn
 
@@ -62,8 +63,9 @@ class Fcn(nn.Module):
         return self.head(merged)
 
 
-def export(network: Fcn, path: Path) -> None:
-    example = torch.zeros(1, 1, 64, 64, dtype=torch.uint8)
+def export(network: Fcn) -> onnx.ModelProto:
+    example, file = torch.zeros(1, 1, 64, 64, dtype=torch.uint8), io.BytesIO()
     sides = {2: "height", 3: "width"}
     names = {"input_names": ["grey"], "output_names": ["maps"], "dynamic_axes": {"grey": sides}}
-    torch.onnx.export(network.eval(), (example,), path, dynamo=False, **names)
+    torch.onnx.export(network.eval(), (example,), file, dynamo=False, **names)
+    return onnx.load_from_string(file.getvalue())

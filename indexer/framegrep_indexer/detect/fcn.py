@@ -57,17 +57,23 @@ class FcnDetector:
         height, width = grey.shape
         padded = cv2.copyMakeBorder(grey, 0, -height % MULTIPLE, 0, -width % MULTIPLE, cv2.BORDER_REPLICATE)
         maps = self._network(padded[None, None])[0, :, : -(-height // STRIDE), : -(-width // STRIDE)]
+        if maps[0].max() < logit(THRESHOLD):
+            return []
         pieces = measure_boundaries(maps) if len(maps) > 1 else expand_boundaries(maps[0])
         limits = np.array([width, height], np.float32)
         level = [Found(quad.clip(0, limits), score) for quad, score in pieces if is_level(quad)]
         return construct_lines(level) + [piece for piece in pieces if not is_level(piece.quad)]
 
 
+def logit(share: float) -> float:
+    return math.log(share / (1 - share))
+
+
 class Cores:
     """The connected regions of cells that score above a threshold. Works on all regions at once."""
 
     def __init__(self, logits: Array, threshold: float) -> None:
-        marked = logits > np.log(threshold / (1 - threshold))
+        marked = logits > logit(threshold)
         _, labels, stats, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8), connectivity=4)
         self.rects = stats[1:, :4] * STRIDE  # x, y, width, height
         self.rows, self.columns = np.divmod(np.flatnonzero(marked), marked.shape[1])
