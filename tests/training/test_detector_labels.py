@@ -42,6 +42,13 @@ def test_tiny_close_lines_keep_their_own_cores(top):
     assert len(fcn.measure_boundaries(perfect_answer(quads))) == len(quads)
 
 
+def test_a_row_read_across_two_columns_does_not_tie_them_together():
+    columns = [geometry.box_quad(x, 40, x + 32, 280) for x in (100, 156)]
+    answer, across = perfect_answer(columns), perfect_answer([geometry.box_quad(100, 140, 188, 172)])
+    found = fcn.measure_boundaries(np.where(answer[0] > 0, answer, across))
+    assert [round(geometry.length(line.quad)) for line in found] == [40, 40]
+
+
 def test_boundary_expansion_undoes_the_shrinking_and_words_become_a_line():
     words = [geometry.box_quad(x, 104, x + 82, 136) for x in (44, 144, 244)]
     pieces = fcn.expand_boundaries(perfect_answer(words)[0])

@@ -25,8 +25,8 @@ MULTIPLE = 32  # of which the network's input sides must be
 SHRINK = 0.3  # a core is its box less this share of the shorter side, all round
 GROWTH = SHRINK / (1 - 2 * SHRINK)  # 0.75, which undoes that
 PAPER_THRESHOLD = 0.7
-THRESHOLD = 0.4  # for a cell
-LEAST_SCORE = 0.75  # for the mean of a core's cells
+THRESHOLD = 0.3  # for a cell
+LEAST_SCORE = 0.68  # for the mean of a core's cells
 LEVEL = 0.2  # a line whose ends differ by less than this share of its height is level
 COLUMN = 1.5  # a column is more than this many times as tall as it is wide
 GAP = 1.0  # pieces of a row that are closer than this many heights are one line
@@ -103,7 +103,7 @@ def expand_boundaries(logits: Array) -> list[Found]:
 
 def measure_boundaries(maps: Array) -> list[Found]:
     """A rectangle for each core, with each side where the cells nearest to it say that it is."""
-    cores = Cores(maps[0], THRESHOLD)
+    cores = without_bridges(Cores(maps[0], THRESHOLD), maps)
     x, y = (cores.columns + 0.5) * STRIDE, (cores.rows + 0.5) * STRIDE
     distances = np.exp(maps[1:, cores.rows, cores.columns])  # to the top, bottom, left and right
     angle, thickness = slant(cores, x, y, distances)
@@ -118,6 +118,18 @@ def measure_boundaries(maps: Array) -> list[Found]:
     return [
         Found(q, float(score)) for q, score in zip(quads, cores.scores, strict=True) if score >= LEAST_SCORE
     ]
+
+
+def without_bridges(cores: Cores, maps: Array) -> Cores:
+    """Columns of Chinese can be read across too, and the cells that do so would tie them together."""
+    top, bottom, left, right = np.exp(maps[1:, cores.rows, cores.columns])
+    flatness = (left + right) / (top + bottom)
+    bridges = (cores.mean(flatness < 1 / COLUMN) > 0.4)[cores.owner] & (flatness > 1)
+    if not bridges.any():
+        return cores
+    logits = maps[0].copy()
+    logits[cores.rows[bridges], cores.columns[bridges]] = -np.inf
+    return Cores(logits, THRESHOLD)
 
 
 def slant(cores: Cores, x: Array, y: Array, distances: Array) -> tuple[Array, Array]:
