@@ -11,6 +11,7 @@ from framegrep_indexer.classify.kind import CLEARLY_SCENE, WEIGHTS, Measures, sc
 from training.kind import clips
 
 LEGIBLE = 35  # grey levels of contrast
+COSTLY = ("card", "subtitle", "lower_third")  # the graphics that people most want to find and export
 # Where physics says which way a measure points, the model may not learn otherwise from rendered video.
 MEANS_SCENE = (
     "wander bend growth carried frame_carried slant tilt uneven_ink change_against_around "
@@ -50,7 +51,7 @@ def fit(rows: list[Example], names: list[str], seed: int) -> HistGradientBoostin
         early_stopping=False,
         random_state=seed,
     )
-    weights = [3 if "card" in name else 1 for name, _ in rows]  # whole lectures are slides
+    weights = [3 if name.endswith(COSTLY) else 1 for name, _ in rows]
     return model.fit(table(rows, names), [name == "sign" for name, _ in rows], weights)
 
 

@@ -16,7 +16,7 @@ METHODS = {
     "wavelet": thresholds.wavelet,
     "temporal": thresholds.otsu,  # of the frames fused over time
 }
-BEST: dict[Kind, Binariser] = {"graphics": "temporal", "scene": "wavelet"}  # see docs/methods.md
+BEST: dict[Kind, Binariser] = {"graphics": "temporal", "scene": "niblack"}  # see docs/methods.md
 
 
 def binarise(crop: Crop, name: Binariser | None = None, flip: bool = False) -> Picture:
@@ -32,7 +32,9 @@ def second_tries(crop: Crop, name: Binariser | None = None) -> list[Picture]:
         return [binarise(crop, name, flip=True)]
     lines = [_bright_line(crop, BEST[crop.kind], flip) for flip in (False, True)]
     strokes = [ink.islands(line) for line in lines]
-    return [_shaded(each) for each in (*strokes, *map(ink.without_pockets, strokes, lines))]
+    cleaned = list(map(ink.without_pockets, strokes, lines))
+    # Tesseract's mistakes in Han change with the line's width, so it gets two widths.
+    return [*(_shaded(each, 0.85) for each in (*strokes, *cleaned)), _shaded(cleaned[0], 1.1)]
 
 
 def _bright_line(crop: Crop, name: Binariser, flip: bool) -> Picture:
@@ -47,8 +49,8 @@ def _bright_line(crop: Crop, name: Binariser, flip: bool) -> Picture:
     return ink.fuse(255 - lines if ink.is_bright(lines[0]) == flip else lines)
 
 
-def _shaded(strokes: Picture) -> Picture:
-    """A ramp around Otsu's threshold keeps faint strokes. Han also reads better a little narrowed."""
+def _shaded(strokes: Picture, stretch: float) -> Picture:
+    """A ramp around Otsu's threshold keeps faint strokes."""
     cut = max(1, cv2.threshold(strokes, 0, 1, cv2.THRESH_OTSU)[0])
     page = 255 * np.clip(1.5 - ink.with_hairlines(strokes) / cut, 0, 1)
-    return cv2.resize(page.astype(np.uint8), None, fx=0.85, fy=1)
+    return cv2.resize(page.astype(np.uint8), None, fx=stretch, fy=1)

@@ -48,33 +48,41 @@ class Glimpse:
         stayed = self._cut(grey, self._quad)
         followed = stayed if np.array_equal(quad, self._quad) else self._cut(grey, quad)
         before = self.patch[LINE]
-        if 0.85 * cv2.norm(before, stayed[LINE]) <= cv2.norm(before, followed[LINE]):
-            followed, quad = stayed, self._quad  # the box was drawn anew, but the line has not moved
-        slip, fade = _register(before, followed[LINE])
-        middle = (self._stretch[0] + self._stretch[1]) / 2
-        start, end = (q[0] + middle * geometry.height(q) * geometry.axes(q)[0] for q in (self._quad, quad))
-        difference = cv2.absdiff(self.patch, stayed)
-        edges = cv2.morphologyEx(self.patch, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
-        in_line = _change_on_edges(difference[LINE], edges[LINE])
-        edges[LINE] = 0
-        shift = end - start + slip @ geometry.axes(quad) * geometry.height(quad) / HEIGHT
-        grid_difference = cv2.absdiff(self.grid, self._sample(grey))
-        moved = followed is not stayed
+        moved = cv2.norm(before, followed[LINE]) < 0.85 * cv2.norm(before, stayed[LINE])
+        if not moved:
+            followed, quad = stayed, self._quad  # at most, the box was drawn anew
+        slip, swell, fade = _register(before, followed[LINE])
+        start = self._middle(self._quad)
+        end = self._middle(quad) + slip @ geometry.axes(quad) * geometry.height(quad) / HEIGHT
+        zoom = geometry.height(quad) / geometry.height(self._quad) * math.exp(swell)
+        difference, grid_difference = (
+            cv2.absdiff(self.patch, stayed),
+            cv2.absdiff(self.grid, self._sample(grey)),
+        )
         return Change(
-            shift,
-            math.log(geometry.height(quad) / geometry.height(self._quad)),
+            end - start,
+            math.log(zoom),
             0.0 if moved else fade,
             _vote(_cells(difference), _cells(cv2.absdiff(self.patch, followed))) if moved else 0.0,
-            _vote(grid_difference, cv2.absdiff(self.grid, self._sample(grey, shift))) if moved else 0.0,
-            in_line,
-            _change_on_edges(difference[::2, ::2], edges[::2, ::2]),
+            _vote(grid_difference, cv2.absdiff(self.grid, self._sample(grey, end - zoom * start, zoom))),
+            *self._changes_on_edges(difference),
             _change_on_edges(grid_difference, self.grid_edges),
             np.count_nonzero(grid_difference > 2) / self.grid.size,
             difference,
         )
 
-    def _sample(self, grey: Picture, shift: Any = (0, 0)) -> Picture:
-        matrix = np.array([[self._step, 0, shift[0]], [0, self._step, shift[1]]], float)
+    def _changes_on_edges(self, difference: Picture) -> tuple[float, float]:
+        """In the line, and around it."""
+        edges = cv2.morphologyEx(self.patch, cv2.MORPH_GRADIENT, np.ones((2, 2), np.uint8))
+        in_line = _change_on_edges(difference[LINE], edges[LINE])
+        edges[LINE] = 0
+        return in_line, _change_on_edges(difference[::2, ::2], edges[::2, ::2])
+
+    def _middle(self, quad: Quad) -> NDArray[Any]:
+        return quad[0] + (sum(self._stretch) / 2, 0.5) @ geometry.axes(quad) * geometry.height(quad)
+
+    def _sample(self, grey: Picture, shift: Any = (0, 0), zoom: float = 1.0) -> Picture:
+        matrix = np.column_stack([np.eye(2) * self._step * zoom, shift])
         size = (max(1, grey.shape[1] // self._step), max(1, len(grey) // self._step))
         return cv2.warpAffine(grey, matrix, size, None, SAMPLING, cv2.BORDER_REPLICATE)
 
@@ -100,13 +108,16 @@ def _stretch_in_view(quad: Quad, grey: Picture) -> tuple[float, float]:
     return (start + end) / 2 - half, (start + end) / 2 + half
 
 
-def _register(before: Picture, after: Picture) -> tuple[NDArray[Any], float]:
-    """One Lucas-Kanade step: the shift that the tracker has not followed, and the change of contrast."""
-    centred = [picture.ravel() - np.float32(cv2.mean(picture)[0]) for picture in (before, after)]
-    terms = np.stack([*(gradient.ravel() for gradient in gradients(before)), centred[0]])
-    dx, dy, _ = np.linalg.solve(terms @ terms.T + np.eye(3), terms @ (centred[0] - centred[1]))
-    spreads = [float(np.linalg.norm(values)) + 1 for values in centred]
-    return np.array([dx, dy]), math.log(spreads[1] / spreads[0])
+def _register(before: Picture, after: Picture) -> tuple[NDArray[Any], float, float]:
+    """One Lucas-Kanade step: the shift and growth that the tracker has not followed, and the change of
+    contrast."""
+    old, new = (picture.ravel() - np.float32(cv2.mean(picture)[0]) for picture in (before, after))
+    gx, gy = gradients(before)
+    y, x = (np.arange(side, dtype=np.float32) - (side - 1) / 2 for side in before.shape)
+    terms = np.stack([gx.ravel(), gy.ravel(), (gx * x + gy * y[:, None]).ravel(), old])
+    dx, dy, swell, _ = np.linalg.solve(terms @ terms.T + np.eye(4), terms @ (old - new))
+    fade = math.log((np.linalg.norm(new) + 1) / (np.linalg.norm(old) + 1))
+    return np.array([dx, dy]), min(max(swell, -0.1), 0.1), fade
 
 
 def _change_on_edges(difference: Picture, edges: Picture) -> float:
