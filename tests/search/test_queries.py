@@ -26,6 +26,8 @@ TEXTS = [
     "Kick-off 19:45, 1,000 seats",
     "Built in 2024",
     "Warehou5e",
+    "CCTV13新闻",
+    "Gate B137 at 7am",
     "渡轮码头今天关闭",
     "臺灣的頭髮很乾淨",
     "他看着窗外",
@@ -105,6 +107,10 @@ CASES = {
     "light houses": ["~[Lighthouses]"],
     "rest": [],
     "5pm": ["~Back at [5 pm]"],
+    "13": ["~CCTV[13]新闻"],
+    "13新闻": ["~CCTV[13新闻]"],
+    "am gate 137": ["~[Gate] B[137] at 7[am]"],
+    "37": [],
     # One wrong letter
     "midnigt": ["~leaves at [midnight]"],
     "middnight": ["~leaves at [midnight]"],
@@ -115,6 +121,8 @@ CASES = {
     "teh last train": ["~[The] [last] [train]"],
     "5 pm": ["Back at [5 pm]"],
     "2025": [],
+    "cctv12": [],
+    "cctvl3": ["~[CCTV13]新闻"],
     # Chinese
     "码": ["渡轮[码]头今天关闭"],
     "头今": ["渡轮码[头今]天关闭"],

@@ -2,16 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from framegrep_search.hits import Range, Tier
 from framegrep_search.matching import terms
 from framegrep_search.matching.folding import is_unspaced
-from framegrep_search.matching.terms import GRAM, LONG, MAX_WORD, Clause, Similar, all_of, any_of
+from framegrep_search.matching.terms import GRAM, LONG, MAX_WORD, Clause, Similar, all_of, any_of, parts_of
 
 MIN_TYPO = 4  # letters or characters; one edit from anything shorter is just another word
 TYPO_HEAD = 6  # characters that are enough to find the lines to check
+NO_DIGITS = str.maketrans("", "", "0123456789")
 
 
 class Match(NamedTuple):
@@ -33,6 +34,12 @@ class Words:
             edge - start
             for edge in self.edges[bisect_right(self.edges, start) : bisect_left(self.edges, end)]
         ]
+
+    def is_part(self, start: int, end: int) -> bool:
+        """Whether these letters are a number within a word, or all that stands beside one: CCTV13, 5pm."""
+        number = bisect_right(self.edges, start) - 1
+        edges = accumulate(map(len, parts_of(self.words[number])), initial=self.edges[number])
+        return (start, end) in pairwise(edges)
 
 
 class Phrase(Words):
@@ -85,7 +92,7 @@ class Phrase(Words):
         if self._characters_may_slip and one_edit_apart(self.words, words):
             return all(is_unspaced(word) or word in words for word in self.words)
         return len(words) == len(self.words) and all(
-            ours == theirs or (ours in self._misspellable and one_edit_apart(ours, theirs))
+            ours == theirs or (ours in self._misspellable and _is_misspelt(ours, theirs))
             for ours, theirs in zip(self.words, words, strict=True)
         )
 
@@ -111,9 +118,14 @@ class Phrase(Words):
 
 def _is_no_accident(text: Words, start: int, end: int) -> bool:
     """Whether these letters may be meant as a word: "sea side" holds seaside, but "are still" not rest."""
-    if end - start >= LONG or (start in text.edges and end in text.edges):
+    if end - start >= LONG or (start in text.edges and end in text.edges) or text.is_part(start, end):
         return True
     return end - start >= GRAM and not text.gaps(start, end)
+
+
+def _is_misspelt(a: str, b: str) -> bool:
+    """Another number is another thing: CCTV12 is no slip for CCTV13."""
+    return one_edit_apart(a, b) and a.translate(NO_DIGITS) != b.translate(NO_DIGITS)
 
 
 def one_edit_apart(a: Sequence[str], b: Sequence[str]) -> bool:

@@ -6,9 +6,10 @@ is checked afterwards, but never misses one.
 
     ferry    a word                 +erry    four letters inside a word
     ^fe      the start of a word    ~heru    four letters across a space
-    _he_fe   the ends of a pair     =seaside short words run together
+    _he_fe   the ends of a pair     =seaside short words run together, or the 13 of cctv13
 """
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -20,6 +21,8 @@ GRAM = 4  # fewer letters inside a word are an accident
 LONG = 8  # this many letters are no accident wherever spaces fall
 MAX_WORD = 60  # servers cut longer terms
 MAX_LOOKUPS = 12  # for one word or phrase; more would only cost time
+
+parts_of = re.compile(r"\d+|\D+").findall  # a word's numbers, and the letters between them
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +83,9 @@ def _pairs(words: Sequence[str]) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _word_terms(word: str) -> str:
     starts = [f"^{word[:n]}" for n in range(1, min(len(word) + 1, GRAM))]
-    return " ".join(starts + [f"+{word[i : i + GRAM]}" for i in range(len(word) - GRAM + 1)])
+    grams = [f"+{word[i : i + GRAM]}" for i in range(len(word) - GRAM + 1)]
+    parts = [f"={part}" for part in parts_of(word) if len(part) < GRAM and part != word]
+    return " ".join(starts + grams + parts)
 
 
 def _gap_terms(words: Sequence[str]) -> list[str]:
