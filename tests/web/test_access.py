@@ -1,5 +1,7 @@
 """Who may see and change what."""
 
+import socket
+
 import pytest
 
 from framegrep.catalogue import videos
@@ -29,8 +31,16 @@ def test_on_loopback_only_its_own_names_are_answered(site):
         assert site.http.get("/api/videos", headers={"Host": host}).status_code == 200
     for host in "example.test", "localhost.example.test", "127.0.0.1.example.test:8000", "":
         assert site.http.get("/api/videos", headers={"Host": host}).status_code == 403
-    proxied = site.http.get("/api/videos", headers={"X-Forwarded-For": "192.0.2.1"})
-    assert proxied.status_code == 403 and "--require-token" in proxied.text
+
+
+def test_a_proxy_does_not_make_everyone_an_admin(site):
+    for name in "X-Forwarded-For", "X-Forwarded-Proto", "X-Real-IP", "Forwarded", "Via":
+        proxied = site.http.get("/api/videos", headers={name: "any"})
+        assert proxied.status_code == 403 and "--require-token" in proxied.text
+    with socket.create_connection(("127.0.0.1", site.http.base_url.port)) as as_nginx:
+        as_nginx.sendall(b"GET /api/videos HTTP/1.0\r\nHost: 127.0.0.1\r\nConnection: close\r\n\r\n")
+        with as_nginx.makefile() as answer:
+            assert answer.readline().split()[1] == "403"
 
 
 def test_another_sites_page_can_only_link_here(site):

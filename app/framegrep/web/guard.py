@@ -10,7 +10,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY = 256_000  # bytes of any request but an upload
 UPLOAD = "POST", "/api/videos"
-PROXY_HEADERS = "forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip"
+PROXY_HEADER = re.compile("forwarded|via|x-forwarded-.*|x-real-ip")
 OWN_FILES = "; ".join(f"{kind}-src 'self'" for kind in ("script", "style", "img", "media", "connect"))
 HEADERS = {
     "Content-Security-Policy": (
@@ -39,17 +39,16 @@ class Guard:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        reason = self._refusal(scope["method"], Headers(scope=scope))
+        reason = self._refusal(scope)
         app = JSONResponse({"detail": reason}, 403) if reason else self.app
         is_upload = (scope["method"], scope["path"]) == UPLOAD
         return await app(scope, receive if is_upload else _limited(receive), send_with_headers)
 
-    def _refusal(self, method: str, headers: Headers) -> str | None:
+    def _refusal(self, scope: Scope) -> str | None:
+        method, headers = scope["method"], Headers(scope=scope)
         host = headers.get("host", "").lower()
         # Another site can point its own name at 127.0.0.1, and a proxy makes everyone look local.
-        if not self.locked and (
-            not is_loopback(re.sub(r":\d+$", "", host)) or any(name in headers for name in PROXY_HEADERS)
-        ):
+        if not self.locked and (not is_loopback(re.sub(r":\d+$", "", host)) or _is_proxied(scope, headers)):
             return "open this server as localhost; for another name or a proxy, serve with --require-token"
         foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if method in ("GET", "HEAD"):
@@ -57,6 +56,11 @@ class Guard:
         elif "origin" in headers:
             foreign |= headers["origin"].lower() not in (f"http://{host}", f"https://{host}")
         return "this request comes from another site's page" if foreign else None
+
+
+def _is_proxied(scope: Scope, headers: Headers) -> bool:
+    """A bare `proxy_pass` in nginx adds no header, but has long spoken HTTP/1.0, which no browser does."""
+    return scope["http_version"] == "1.0" or any(map(PROXY_HEADER.fullmatch, headers))
 
 
 def is_loopback(name: str) -> bool:
