@@ -13,14 +13,9 @@ from pathlib import Path
 import cv2
 
 from framegrep_indexer import plugins, video
-from framegrep_indexer.geometry import Bounds, area, bounds, intersect
+from framegrep_indexer.geometry import Bounds, area, bounds, intersect, iou
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.protocols import Detector
-
-
-def iou(a: Bounds, b: Bounds) -> float:
-    both = area(intersect(a, b))
-    return both / (area(a) + area(b) - both)
 
 
 def within(box: Bounds, zones: list[Bounds]) -> bool:

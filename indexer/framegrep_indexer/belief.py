@@ -12,6 +12,7 @@ from framegrep_search.records import Line
 STROKES = re.compile("[1ilo一二三川丨口回田日目]")
 # All that the recogniser can make of a Cyrillic or Greek word without a letter of its own kind.
 LOOKALIKES = re.compile(r"(?=.*[^\W\d])[\W\dABCEHIKMNOPTXYZabceikmnopruxy]+")
+CODE = re.compile("[A-Z0-9]{2}")  # a road or gate number: the only short scene text worth believing
 MOSTLY = 0.35  # of the letters; with fewer foreign ones, the rest is worth keeping
 
 # Slight: read well, but too short to believe alone. Foreign: in a script that the recogniser lacks.
@@ -77,4 +78,4 @@ def _is_credible(draft: Draft) -> bool:
         return line.confidence >= 0.75
     if line.kind == "graphics":
         return draft.vouched and line.confidence >= 0.9
-    return draft.vouched and len(letters) > 1 and not strokes and line.confidence >= 0.98
+    return draft.vouched and bool(CODE.fullmatch(line.text)) and not strokes and line.confidence >= 0.98

@@ -94,6 +94,11 @@ def shared(a: Bounds, b: Bounds) -> float:
     return area(intersect(a, b)) / max(1e-6, min(area(a), area(b)))
 
 
+def iou(a: Bounds, b: Bounds) -> float:
+    both = area(intersect(a, b))
+    return both / max(1e-6, area(a) + area(b) - both)
+
+
 def covered(quad: Quad, by: Quad) -> float:
     """The share of `quad` that lies in `by`."""
     if not touch(bounds(quad), bounds(by)):
@@ -106,10 +111,11 @@ def overlap(a: Quad, b: Quad) -> float:
     return covered(a, b) if length(a) * height(a) < length(b) * height(b) else covered(b, a)
 
 
-def straighten(picture: Picture, quad: Quad, size: Size) -> Picture:
+def straighten(picture: Picture, quad: Quad, size: Size, rough: bool = False) -> Picture:
     """The quad's pixels as an upright picture of that size. Past the border, the last pixel repeats."""
     # Sampled at twice the size or more and then averaged, or thin strokes would fall between the samples.
     factor = max(1, round(height(quad) / size[1]))
+    factor = min(factor, 2) if rough else factor
     width, rows = size[0] * factor, size[1] * factor
     (x, y), (x1, y1), _, (x3, y3) = quad.tolist()
     a, b, c, d = (x1 - x) / width, (x3 - x) / rows, (y1 - y) / width, (y3 - y) / rows

@@ -10,13 +10,13 @@ class Effort:
     interval: float  # seconds between probes; a line that shows this long is always looked at
     probe_pixels: int
     sweep_pixels: int
-    sweep_every: float  # seconds, while the picture changes and sweeps find nothing new
+    sweep_every: float  # seconds at the longest, while the picture changes
     frame_pixels: int = 1920 * 1088  # larger video is reduced to this
     hasty: bool = False  # skip frames, and so give up exact timing
 
 
 EFFORTS: dict[Preset, Effort] = {
     "fast": Effort(1.0, 250_000, 0, 0, hasty=True),
-    "balanced": Effort(0.22, 360_000, 520_000, 3.0),
-    "thorough": Effort(0.11, 920_000, 2_100_000, 1.0, frame_pixels=3840 * 2160),
+    "balanced": Effort(0.22, 360_000, 520_000, 8.0),
+    "thorough": Effort(0.11, 920_000, 2_100_000, 2.0, frame_pixels=3840 * 2160),
 }

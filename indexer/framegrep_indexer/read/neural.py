@@ -19,7 +19,7 @@ from framegrep_indexer.read.spelling import FOREIGN, Spelling
 
 HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
-WIDTHS = (64, 128, 192, 256, 336, 432, 544, 688, 864, 1088, 1440, 1920)
+WIDTHS = (64, 96, 136, 192, 256, 336, 432, 544, 688, 864, 1088, 1440, 1920)
 NEARLY = 5.0  # by which a space's logit may fall short of the best
 SPACEABLE = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]|[\u3400-\u9fff]{2}")
 # The network has six steps for each height, and drops letters from small print that is this dense.

@@ -6,7 +6,7 @@ from framegrep_indexer.track.sight import Sighting
 
 LEGIBLE = 0.6
 MOST_KEPT = 6
-MOST_TRIES = 6  # for a better reading; the wait doubles after each
+MOST_TRIES = 5  # for a better reading; the wait doubles after each
 
 
 class Ballot:

@@ -22,6 +22,7 @@ from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.sight import Sighting, first_sight
 from framegrep_indexer.track.sweeps import Sweeps
 
+SAME_BOX = 0.8  # of intersection over union
 SMALLEST = 5  # pixels
 HOPELESS, FAIR, GOOD = 0.3, 0.9, 0.97  # confidences
 
@@ -47,13 +48,15 @@ class Finder:
 
         if not self._stock:
             return _best(read(hints))
-        due = self._effort.sweep_pixels and self.sweeps.take_turn(step)
+        due = self._effort.sweep_pixels and self.sweeps.take_turn(step, sum(map(is_new, hints)))
         swept = locate.sweep(self._stock, step.frame, self._effort.sweep_pixels) if due else []
         sightings = read(parted(swept))
         sightings += read(_unread(hints, sightings), confirmed=False)
         doubtful = [s.quad for s in _best(sightings) if _is_doubtful(s)]
         located = locate.locate(self._stock, step.frame, doubtful + places)
-        sightings = [_judged(s, swept + located) for s in sightings] + read(parted(located))
+        sightings = [_judged(s, swept + located) for s in sightings] + read(
+            parted(_unlike(located, sightings))
+        )
         rows = read(_unread([row for s in sightings for row in _rows(s)], sightings))
         return _best(sightings + [s for s in rows if s.spelling.confidence > FAIR])
 
@@ -72,8 +75,15 @@ class Finder:
         return np.round(quad.clip(self._region[:2], self._region[2:])).astype(np.float32)
 
 
+def _unlike(quads: list[Quad], sightings: list[Sighting]) -> list[Quad]:
+    """Those that differ from every box that has been read."""
+    tried = [geometry.bounds(s.quad) for s in sightings]
+    return [q for q in quads if all(geometry.iou(geometry.bounds(q), box) < SAME_BOX for box in tried)]
+
+
 def _unread(quads: list[Quad], sightings: list[Sighting]) -> list[Quad]:
     """Those that good readings do not cover along nearly all their length."""
+    quads = _unlike(quads, sightings)
     read = [s.quad for s in sightings if s.spelling.confidence >= GOOD]
     if not read:
         return quads
@@ -101,7 +111,7 @@ def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:
 def _rows(sighting: Sighting) -> list[Quad]:
     """Lines that nearly touch are often boxed as one. A valley in the strokes shows where to part them."""
     length, height = geometry.length(sighting.quad), geometry.height(sighting.quad)
-    if not sighting.confirmed or sighting.spelling.confidence > FAIR or height < 24:
+    if not sighting.confirmed or not HOPELESS < sighting.spelling.confidence < FAIR or height < 24:
         return []
     strokes = np.abs(cv2.Sobel(sighting.picture, cv2.CV_32F, 1, 0)).mean(axis=(1, 2))
     profile = cv2.resize(strokes[:, None], (1, 20), interpolation=cv2.INTER_AREA)[:, 0]

@@ -71,7 +71,7 @@ class Look:
         self._reduced: dict[int, Picture] = {}
 
     def sample(self, grey: Picture, quad: Quad) -> Picture:
-        return geometry.straighten(grey, self._extent(quad), self.size)
+        return geometry.straighten(grey, self._extent(quad), self.size, rough=True)
 
     def reduced(self, height: int) -> Picture:
         """The line alone, no taller than this."""

@@ -33,7 +33,7 @@ def pursue(
     change = look.compare(grey, quad)
     if change.same or (change.similar and not thorough):
         return quad, change
-    found, moved = search(look, grey, quad + velocity * (frames[-1].t - frames[0].t), REACH)
+    found, moved = search(look, grey, quad + velocity * (frames[-1].t - frames[0].t), REACH, thorough)
     if thorough and not (change.similar or moved.alike) and look.compare(frames[1].grey, quad).worst > 0.2:
         steps = list(chase(look, quad, velocity, frames))
         found, moved = steps[-1] if len(steps) == len(frames) - 1 else (found, moved)
@@ -42,7 +42,7 @@ def pursue(
     return quad if change.similar or (moving and change.alike) else None, change
 
 
-def search(look: Look, grey: Picture, guess: Quad, reach: float) -> tuple[Quad, Change]:
+def search(look: Look, grey: Picture, guess: Quad, reach: float, bend: bool = True) -> tuple[Quad, Change]:
     """The line's place, within `reach` heights across and twice that along, and how it differs there."""
     if not geometry.touch(geometry.bounds(guess), (0, 0, grey.shape[1], grey.shape[0])):
         return guess, GONE
@@ -51,7 +51,7 @@ def search(look: Look, grey: Picture, guess: Quad, reach: float) -> tuple[Quad, 
         return guess, GONE
     quad = guess + shift
     change = look.compare(grey, quad)
-    if change.same:
+    if not bend or change.worst < 0.3:
         return quad, change
     warped = (_stretch if look.line_width > 1.5 * PIECE * look.size[1] else _warp)(look, grey, quad)
     if warped is not None and (better := look.compare(grey, warped)).likeness > change.likeness + 0.02:
@@ -89,7 +89,7 @@ def _slide(look: Look, grey: Picture, guess: Quad, at: float, reach: float) -> N
     dy, dx = max(2, round(reach * rows)), max(2, round(2 * reach * rows))
     unit = np.array([(guess[1] - guess[0]) / columns, (guess[3] - guess[0]) / rows])
     around = guess[0] + geometry.box_quad(left - dx, -dy, left + width + dx, rows + dy) @ unit
-    region = geometry.straighten(grey, around, (width + 2 * dx, rows + 2 * dy))
+    region = geometry.straighten(grey, around, (width + 2 * dx, rows + 2 * dy), rough=True)
     scores = cv2.matchTemplate(_detail(region), _detail(line[:, left : left + width]), cv2.TM_CCORR_NORMED)
     _, best, _, (x, y) = cv2.minMaxLoc(scores)
     if best < LEAST_MATCH:
@@ -140,7 +140,7 @@ def _warp(look: Look, grey: Picture, quad: Quad) -> Quad | None:
     margin = height // 2
     unit = np.array([(quad[1] - quad[0]) / width, (quad[3] - quad[0]) / height])
     around = quad[0] + geometry.box_quad(-margin, -margin, width + margin, height + margin) @ unit
-    region = geometry.straighten(grey, around, (width + 2 * margin, height + 2 * margin))
+    region = geometry.straighten(grey, around, (width + 2 * margin, height + 2 * margin), rough=True)
     matrix = np.array([[1, 0, margin], [0, 1, margin]], np.float32)
     try:
         cv2.findTransformECC(_detail(line), _detail(region), matrix, cv2.MOTION_AFFINE, ITERATIONS, None, 1)  # type: ignore[call-overload]

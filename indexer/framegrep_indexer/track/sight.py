@@ -10,6 +10,7 @@ from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.spelling import Spelling
 from framegrep_indexer.video import Frame
 
+TALL = 1.4  # of its width
 # Heights added at the ends and at the sides. Each further reading of a line takes the next.
 MARGINS = ((0.25, 0.05), (0.35, 0.1), (0.25, -0.06), (0.15, 0.0))
 
@@ -77,19 +78,16 @@ def _crop(quad: Quad, frames: list[Frame], tries: int) -> tuple[Quad, Picture]:
 
 def first_sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[Sighting]:
     """A tall box is most often a column, but may be one narrow character or a line that runs upwards."""
-    ways = [_ways(quad) for quad in quads]
-    sightings = sight(reader, frame, [way[0] for way in ways])
-    for number, (_, *others) in enumerate(ways):
-        spelling = sightings[number].spelling
-        if others and not (spelling.certain and len(spelling.text) > 1):
-            sightings[number] = max(
-                sightings[number], *sight(reader, frame, others), key=lambda s: s.spelling.merit
-            )
+    sightings = sight(reader, frame, [np.roll(q, -1, axis=0) if _tallness(q) > TALL else q for q in quads])
+    for number, quad in enumerate(quads):
+        first, tallness = sightings[number], _tallness(quad)
+        if tallness <= TALL or (first.spelling.certain and len(first.spelling.text) > 1):
+            continue
+        if tallness < 2.5 or first.spelling.text:
+            (other,) = sight(reader, frame, [quad if tallness < 2.5 else np.roll(quad, 1, axis=0)])
+            sightings[number] = max(first, other, key=lambda s: s.spelling.merit)
     return sightings
 
 
-def _ways(quad: Quad) -> list[Quad]:
-    tallness = geometry.height(quad) / geometry.length(quad)
-    if tallness < 1.4:
-        return [quad]
-    return [np.roll(quad, -1, axis=0), quad if tallness < 2.5 else np.roll(quad, 1, axis=0)]
+def _tallness(quad: Quad) -> float:
+    return geometry.height(quad) / geometry.length(quad)

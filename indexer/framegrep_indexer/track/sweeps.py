@@ -1,32 +1,33 @@
-"""When the stock detector looks at the whole frame, for small and scene text that the probe misses."""
+"""When the stock detector looks at the whole frame, for the small or odd text that the probe misses."""
 
 import math
 
 from framegrep_indexer.probe import Step
 
 SOONEST = 0.6  # seconds between sweeps
-PATIENCE = 1.6  # by which the wait after a cut grows with each sweep that finds nothing
+CROWD = 6  # new boxes at once, as on a page of text, where the probe is at its weakest
 
 
 class Sweeps:
-    """Soon after a cut or a find, and otherwise now and then; never while the picture stays the same."""
+    """Often while they find something, ever more rarely while they do not, and never of the same picture."""
 
-    def __init__(self, every: float) -> None:
-        self._every = every
+    def __init__(self, longest_wait: float) -> None:
+        self._longest = longest_wait
+        self._wait = longest_wait / 4
         self._last = -math.inf
         self._stale = True
-        self._urgent = True
-        self._haste = SOONEST
+        self._cut = False
 
     def hurry(self) -> None:
         """There is text about that the probe misses."""
-        self._urgent, self._haste = True, SOONEST
+        self._wait = SOONEST
 
-    def take_turn(self, step: Step) -> bool:
+    def take_turn(self, step: Step, new_boxes: int) -> bool:
         self._stale |= step.changed
-        self._urgent |= step.cut
-        if not self._stale or step.frame.t - self._last < (self._haste if self._urgent else self._every):
+        self._cut |= step.cut
+        wait = SOONEST if new_boxes >= CROWD else self._wait / (2 if self._cut else 1)
+        if not self._stale or step.frame.t - self._last < max(SOONEST, wait):
             return False
-        self._last, self._stale, self._urgent = step.frame.t, False, False
-        self._haste = min(self._haste * PATIENCE, self._every / 2)
+        self._last, self._stale, self._cut = step.frame.t, False, False
+        self._wait = min(2 * self._wait, self._longest)
         return True

@@ -65,7 +65,7 @@ class Tracker:
     def _begin(self, step: Step, sighting: Sighting) -> Track:
         probed = any(geometry.covered(sighting.quad, hint) > 0.4 for hint in step.hints)
         track = Track(step.frame, sighting, probed)
-        if track.legible and not probed:
+        if not probed and sighting.spelling.merit > 1.5:
             self._finder.sweeps.hurry()
         self._history.begin(track)
         return track
