@@ -52,7 +52,9 @@ def index(videos: list[Path], database: str, threads: int = 0, workers: int = 0)
         for _ in range(workers):
             command = [*FRAMEGREP, "worker", "--threads", "1"]
             worker = stack.enter_context(
-                subprocess.Popen(command, env=environment, stderr=subprocess.DEVNULL)
+                subprocess.Popen(
+                    command, env=environment, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL
+                )
             )
             stack.callback(worker.terminate)
         until(lambda: not workers or len(library.broker.workers()) == workers)
