@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 
 import framegrep
 from framegrep_indexer.errors import BadVideo
-from framegrep_indexer.video import inspect
+from framegrep_indexer.video import container, inspect, open_container
 from framegrep_indexer.video.timing import mended, timed
 from framegrep_indexer.video.track import Decoded
 from support.inputs import WAYS, Saved, expected_lines, frames_of, save
@@ -187,6 +187,14 @@ inspect(pathlib.Path({str(path)!r}))
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
     assert "BadVideo" in result.stderr
     assert "8K" in result.stderr
+
+
+@pytest.mark.parametrize("extension", ["flv", "mpg"])
+def test_a_stream_that_no_header_lists_is_measured_first(tmp_path, monkeypatch, extension):
+    path = save(tmp_path / f"film.{extension}", Saved(extension, frames=tuple(range(25))))
+    monkeypatch.setattr(container, "MAX_PIXELS", 1000)
+    with pytest.raises(BadVideo, match="larger than the limit"), open_container(path):
+        pass
 
 
 def test_a_length_past_the_limit(tmp_path):

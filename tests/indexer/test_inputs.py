@@ -19,6 +19,7 @@ from support.inputs import (
     Saved,
     expected_lines,
     frames_of,
+    number_in,
     picture,
     save,
 )
@@ -131,6 +132,25 @@ def test_interlaced_ticker_does_not_comb_and_still_text_stays_sharp(tmp_path):
     error = cv2.absdiff(picture_at(tmp_path / "news.ts", 0.37), fields[18])
     assert error[200:235].mean() < cv2.absdiff(woven, fields[18])[200:235].mean() / 3
     assert error[65:100].max() < 30
+
+
+def test_haste_skips_frames_but_none_that_stays(tmp_path):
+    slides = Saved("mkv", frames=tuple(range(0, 150, 15)), options={"x264-params": "b-adapt=0:scenecut=0"})
+    counts = []
+    for way in slides, replace(slides, frames=tuple(range(30))):
+        with open_container(save(tmp_path / "film.mkv", way)) as container:
+            counts.append(len(list(Decoder(container, "film", hasty=True).frames())))
+    assert counts[0] == 10 and counts[1] < 25
+
+
+@pytest.mark.parametrize(
+    "name", ["mp4 h264", "ts hevc", "ps h264, most timestamps missing", "variable rate mkv"]
+)
+def test_a_hasty_picture_is_the_right_frame(tmp_path, name):
+    way = WAYS[name]
+    path = save(tmp_path / f"film.{way.extension}", way)
+    for number in [*way.frames[:4], *way.frames[30:42]]:
+        assert number_in(picture_at(path, (number + 0.5) / 25, hasty=True)[..., 1]) == number
 
 
 def test_frames_held_for_looking_back_are_small(tmp_path):

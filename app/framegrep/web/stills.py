@@ -35,7 +35,7 @@ def run(make: Maker, location: str, destination: Path, details: tuple[object, ..
 def thumbnail(source: "VideoSource", destination: Path, t: float) -> None:
     from framegrep_indexer.video import picture_at
 
-    _save(picture_at(source, t), THUMBNAIL_SIZE, destination)
+    _save(picture_at(source, t, hasty=True), THUMBNAIL_SIZE, destination)
 
 
 def crop(source: "VideoSource", destination: Path, t: float, line: Line) -> None:

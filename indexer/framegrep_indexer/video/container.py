@@ -25,6 +25,7 @@ RAW_FORMATS = ("h264", "hevc", "mpegvideo", "m4v")
 CONTAINERS = "mov,matroska,avi,mpeg,mpegts,mxf,flv,live_flv,gif,asf,ogg,dv,rm,ivf,nut,wtv,yuv4mpegpipe"
 SOUND_FORMATS = "mp3,wav,flac,aac,aiff,ac3"  # opened only to say that they hold no picture
 PLAYLIST_SIGNS = (b"#EXTM3U", b"ffconcat", b"<MPD")
+HEADERLESS_SIGNS = (b"FLV", b"\0\0\1\xba")  # FLV and MPEG-PS
 OPTIONS = {
     "format_whitelist": ",".join((CONTAINERS, *RAW_FORMATS, SOUND_FORMATS)),
     "protocol_whitelist": "none",
@@ -47,14 +48,28 @@ def open_container(source: VideoSource) -> Iterator[InputContainer]:
         head = file.read(512)
         if not head:
             raise BadVideo("the file is empty")
-        file.seek(0)
         try:
-            container = av.open(file, "r", options=OPTIONS, metadata_errors="replace", buffer_size=READ_BYTES)
+            if head.startswith(HEADERLESS_SIGNS):
+                _check_stated_size(file)
+            container = _open(file, OPTIONS)
         except av.FFmpegError as error:
             if any(sign in head for sign in PLAYLIST_SIGNS):
                 raise BadVideo("a playlist, which names other files; give the videos themselves") from error
             raise BadVideo("not a video, or too damaged to open") from error
         yield stack.enter_context(container)
+
+
+def _open(file: BinaryIO, options: dict[str, str]) -> InputContainer:
+    file.seek(0)
+    return av.open(file, "r", options=options, metadata_errors="replace", buffer_size=READ_BYTES)
+
+
+def _check_stated_size(file: BinaryIO) -> None:
+    """Look with no decoder, since FFmpeg ignores `max_pixels` in trying a stream that no header lists."""
+    with _open(file, OPTIONS | {"codec_whitelist": "none"}) as container:
+        for stream in container.streams.video:
+            if stream.codec_context:
+                check_size(stream.width, stream.height)
 
 
 def _open_file(path: Path) -> BinaryIO:

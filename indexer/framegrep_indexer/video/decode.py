@@ -22,7 +22,7 @@ JOINED_MIDWAY = ("mpegts", "mpeg", "flv", "h264", "hevc", "mpegvideo")  # may we
 
 
 class Decoder:
-    """`pixels` caps the size that frames are seen at. `hasty` leaves out frames that no other depends on."""
+    """`pixels` caps the size that frames are seen at. `hasty` leaves out brief frames that no other needs."""
 
     def __init__(
         self,
@@ -61,6 +61,7 @@ class Decoder:
     def frames(self, start: float = 0.0, end: float | None = None) -> Iterator[Frame]:
         """The frames that show between `start` and `end`, in order. May be called once."""
         self._wanted = start, end = start, math.inf if end is None else end
+        self._track.sought = self._origin + start
         pictures = self._from_before(start) if start > 1 else self._pictures
         self._pictures = iter(())
         previous, reached = None, 0.0
@@ -116,10 +117,13 @@ def inspect(source: VideoSource) -> VideoInfo:
         return Decoder(container, name_of(source)).info
 
 
-def picture_at(source: VideoSource, t: float) -> Picture:
-    """The frame that shows at time t, in colour and at the size that a player shows it."""
+def picture_at(source: VideoSource, t: float, hasty: bool = False) -> Picture:
+    """The frame that shows at time t, in colour and at the size that a player shows it.
+
+    If `hasty`, it comes sooner and is too rough for anything but a thumbnail.
+    """
     with open_container(source) as container:
-        decoder = Decoder(container, name_of(source), pixels=2**31)
+        decoder = Decoder(container, name_of(source), pixels=2**31, hasty=hasty)
         frame = next(decoder.frames(t), None)
         if frame is None:
             raise BadVideo(f"the video ends before {t:g} s")

@@ -19,6 +19,7 @@ IN_DECODING_ORDER = ("avi", "asf", "mxf", *RAW_FORMATS)
 # Bytes around a packet that need no explaining. Formats not listed find their packets by an index.
 OVERHEAD = {"matroska": 64, "flv": 64, "mpegts": 752, "mpeg": 2324, "mxf": 2048, "asf": 4096}
 CUT_OFF = 0.3  # seconds short of the stated length
+BRIEF = 0.25  # seconds for which a frame may be done without
 
 
 class Decoded(NamedTuple):
@@ -36,6 +37,7 @@ class Track:
         self.fps = _rate(self.stream)
         self.by_order = self.format in IN_DECODING_ORDER
         self._tick = float(self.stream.time_base or 1)
+        self.sought = self.start  # the timestamp from which pictures are wanted
         self._survey = survey_of(container, self.stream)
         self._keys: deque[int | None] = deque(maxlen=64)  # timestamps of the latest keyframes
         self._reach = -math.inf
@@ -49,8 +51,7 @@ class Track:
             # No frame is predicted from `noref` ones, so leaving them unsmoothed harms nothing else.
             "skip_loop_filter": "all" if hasty else "noref",
         }
-        if hasty and not self.by_order:
-            self._codec.skip_frame = "NONREF"
+        self._may_skip = hasty and not self.by_order
 
     @property
     def start(self) -> float:
@@ -93,16 +94,24 @@ class Track:
 
     def pictures(self, stamp: float | None = None) -> Iterator[Decoded]:
         """From a keyframe near `stamp`. With none, from the start."""
-        self._trouble, now = None, 0.0
+        self._trouble, now, latest = None, 0.0, -math.inf
         packets = self._packets(stamp)
         for packet in packets if stamp is None else dropwhile(lambda p: not p.is_keyframe, packets):
             if self.by_order:
                 packet.pts = packet.dts  # travels with the picture, and so tells which packet held it
             if packet.is_keyframe:
                 self._keys.append(packet.pts)
+            if self._may_skip:
+                shows = math.nan if packet.pts is None else packet.pts * self._tick
+                self._codec.skip_frame = "NONREF" if self._can_spare(shows, latest) else "DEFAULT"
+                latest = max(latest, shows)
             now = now if packet.dts is None else packet.dts * self._tick
             yield from self._decode(packet, now)
         yield from self._decode(None, now)
+
+    def _can_spare(self, shows: float, latest: float) -> bool:
+        """Not a frame that stays, as a slide does at a variable rate, nor the one that was asked for."""
+        return 0 < latest - shows <= BRIEF and abs(self.sought - shows) > BRIEF
 
     def _decode(self, packet: av.Packet | None, now: float) -> Iterator[Decoded]:
         try:
