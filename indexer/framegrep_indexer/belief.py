@@ -31,7 +31,7 @@ class Claim:
 def claim_of(draft: Draft) -> Claim:
     line, spelling = draft.line, draft.spelling
     line = replace(line, text=" ".join(line.text.replace(FOREIGN, " ").split()))
-    standing: Standing = "slight" if line.confidence >= 0.85 else "illegible"
+    standing: Standing = "slight" if line.confidence >= 0.75 else "illegible"
     if _is_credible(draft):
         standing = "credible"
     lookalike = LOOKALIKES.fullmatch(line.text)

@@ -8,6 +8,7 @@ from framegrep_indexer import geometry
 from framegrep_search.records import Line, Waypoint
 
 SIGN_LOST = 2.0  # seconds for which a sign may be hidden or blurred and still be one line
+CLEAR = 0.995  # two readings this confident differ because the words do
 GLIMPSE = 0.09  # seconds
 LASTING = 8.0  # seconds; longer than a cue, so a logo that the picture behind can hide for a moment
 FLEETING = 0.15  # seconds; too brief for a cue, so a glimpse of one as it fades or slides
@@ -31,9 +32,8 @@ def tidy(lines: list[Line], start: float, end: float) -> list[Line]:
 def _counts(line: Line, start: float, end: float) -> bool:
     """A glimpse is a scrap of something passing, unless the stretch's own ends cut it short."""
     seen = min(line.end, end) - max(line.start, start)
-    return seen >= (GLIMPSE if line.confidence > 0.95 else 2.5 * GLIMPSE) or (
-        seen > 0 and (line.start <= start or line.end >= end)
-    )
+    cut_short = line.start <= start or line.end >= end
+    return seen > (0 if cut_short else GLIMPSE if line.confidence > 0.95 else 2.5 * GLIMPSE)
 
 
 def fuse(earlier: Line, later: Line) -> Line:
@@ -57,32 +57,43 @@ def _merit(line: Line) -> float:
 
 
 def _is_one_line(earlier: Line, later: Line) -> bool:
-    gap = later.start - earlier.end
-    a, b = earlier.box_at(min(earlier.end, later.start)), later.box_at(later.start)
+    if later.start < earlier.end - 0.1:
+        return _is_piece(earlier, later)
+    if earlier.path or later.path or "scene" in (earlier.kind, later.kind):
+        return _is_found_again(earlier, later)
+    return _flickers(earlier, later)
+
+
+def _is_piece(earlier: Line, later: Line) -> bool:
+    """They show together, one within the other."""
+    t = (later.start + min(earlier.end, later.end)) / 2
+    inside = geometry.shared(earlier.box_at(t), later.box_at(t)) > 0.6
+    return inside and fuzz.partial_ratio(_letters(earlier), _letters(later)) >= 65
+
+
+def _flickers(earlier: Line, later: Line) -> bool:
+    """For graphics that stand still. After any gap, the same words are a cue said twice, unless a logo's."""
     ours, theirs = _letters(earlier), _letters(later)
-    if gap < -0.1:  # they show together
-        t = (later.start + min(earlier.end, later.end)) / 2
-        return (
-            geometry.shared(earlier.box_at(t), later.box_at(t)) > 0.6
-            and fuzz.partial_ratio(ours, theirs) >= 70
-        )
-    if "scene" not in (earlier.kind, later.kind) and not (earlier.path or later.path):
-        shorter, longer = sorted(line.end - line.start for line in (earlier, later))
-        fleeting = shorter < FLEETING
-        alike = ours == theirs or (fleeting and fuzz.partial_ratio(ours, theirs) >= 70)
-        return (
-            gap < (SIGN_LOST if longer > LASTING else 0.1 if fleeting else TOUCHING)
-            and alike
-            and geometry.shared(a, b) > 0.7
-        )
-    reach = (1 + 3 * gap) * max(a[3] - a[1], b[3] - b[1]) if earlier.path or later.path else 0
-    near = geometry.shared((a[0] - reach, a[1] - reach, a[2] + reach, a[3] + reach), b) > 0.3
-    alike = fuzz.ratio(ours, theirs) >= 70 or (
-        min(len(ours), len(theirs)) > 1 and (ours in theirs or theirs in ours)
-    )
+    shorter, longer = sorted(line.end - line.start for line in (earlier, later))
+    fleeting = shorter < FLEETING
+    alike = ours == theirs or (fleeting and fuzz.partial_ratio(ours, theirs) >= 70)
+    allowed = SIGN_LOST if longer > LASTING else 0.1 if fleeting else TOUCHING
+    return alike and later.start - earlier.end < allowed and geometry.shared(earlier.box, later.box) > 0.7
+
+
+def _is_found_again(earlier: Line, later: Line) -> bool:
+    gap = later.start - earlier.end
+    x0, y0, x1, y1 = earlier.box_at(earlier.end)
+    box = later.box_at(later.start)
+    reach = (1 + 3 * gap) * max(y1 - y0, box[3] - box[1]) if earlier.path or later.path else 0
+    if geometry.shared((x0 - reach, y0 - reach, x1 + reach, y1 + reach), box) <= 0.3:
+        return False
+    shorter, longer = sorted((_letters(earlier), _letters(later)), key=len)
+    within = len(shorter) > 1 and shorter in longer
     if earlier.kind == later.kind == "graphics":
-        return near and gap < 0.5 and (ours in theirs or theirs in ours)
-    return near and alike
+        return within and gap < 0.5
+    misread = min(earlier.confidence, later.confidence) < CLEAR and fuzz.ratio(shorter, longer) >= 70
+    return within or misread
 
 
 def _letters(line: Line) -> str:

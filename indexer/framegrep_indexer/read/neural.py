@@ -61,6 +61,7 @@ class NeuralReader:
     def _adapt(self, model: Any) -> Any:
         characters = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
         self._alphabet = ["", *characters, " "]
+        self._letters = np.array([ord(char.lower()[0]) if char else 0 for char in self._alphabet])
         # The softmax over 18,000 characters at every step would take a fifth of the time.
         logits = models.last(model, "Softmax")[0].input_value(0)
         return models.for_pictures(model, logits, *(foreign.taps(model) if self._stock else ()))
@@ -75,7 +76,7 @@ class NeuralReader:
         """Places are in shares of the width."""
         logits = output[0]
         best = logits.argmax(axis=1)
-        rivals = _rivals(logits, best)
+        rivals = _rivals(logits, best, self._letters)
         edges = np.flatnonzero(np.diff(best, prepend=-1, append=-1))
         runs = [(a, b) for a, b in pairwise(edges.tolist()) if best[a]]
         # A character is as sure as its best step, and as the blanks after it, where one may have been missed.
@@ -87,14 +88,14 @@ class NeuralReader:
         return _spaced(spelling, [spacious[a:b].any() for (_, a), (b, _) in pairwise(runs)])
 
 
-def _rivals(logits: NDArray[Any], best: NDArray[Any]) -> list[float]:
-    """At each step, the probability of anything else that would change the letters."""
+def _rivals(logits: NDArray[Any], best: NDArray[Any], letters: NDArray[Any]) -> list[float]:
+    """At each step, the probability of anything else that would change the letters, case aside."""
     top = logits[np.arange(len(best)), best]
     steps, classes = np.divmod(np.flatnonzero(logits > (top - 8)[:, None]), logits.shape[1])
     odds = np.exp(logits[steps, classes] - top[steps])
     around = np.r_[0, best, 0]
     spilt = (best[steps] == 0) & ((classes == around[steps]) | (classes == around[steps + 2]))
-    harmless = (classes == best[steps]) | spilt | (classes == logits.shape[1] - 1)
+    harmless = (letters[classes] == letters[best[steps]]) | spilt | (classes == logits.shape[1] - 1)
     return (np.bincount(steps, odds * ~harmless) / np.bincount(steps, odds)).tolist()
 
 

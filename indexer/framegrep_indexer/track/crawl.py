@@ -65,13 +65,13 @@ def feed_tapes(step: Step, tracks: list[Track], hints: list[Quad]) -> list[Quad]
 
 def _may_start(track: Track, t: float) -> bool:
     then, before = track.path[-1]
-    return track.legible and track.best.t < t and is_crawl(before, track.quad, t - then)
+    return track.legible and track.ballot.last.t < t and is_crawl(before, track.quad, t - then)
 
 
 def _start(track: Track, t: float) -> Tape:
-    best = track.best
-    tape = Tape(best.t, best.picture, best.around)
-    tape.move(t, float(track.quad[0, 0] - best.quad[0, 0]))
+    last = track.ballot.last
+    tape = Tape(last.t, last.picture, last.around)
+    tape.move(t, float(track.quad[0, 0] - last.quad[0, 0]))
     return tape
 
 

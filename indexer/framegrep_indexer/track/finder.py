@@ -54,10 +54,10 @@ class Finder:
         sightings += read(_unread(hints, sightings), confirmed=False)
         doubtful = [s.quad for s in _best(sightings) if _is_doubtful(s)]
         located = locate.locate(self._stock, step.frame, doubtful + places)
-        sightings = [_judged(s, swept + located) for s in sightings] + read(
-            parted(_unlike(located, sightings))
-        )
-        rows = read(_unread([row for s in sightings for row in _rows(s)], sightings))
+        halves = [row for s in sightings for row in _rows(s)]
+        sightings = [_judged(s, swept + located) for s in sightings]
+        sightings += (found := read(parted(_unlike(located, sightings))))
+        rows = read(_unread(halves + [row for s in found for row in _rows(s)], sightings))
         return _best(sightings + [s for s in rows if s.spelling.confidence > FAIR])
 
     def _is_wanted(self, quad: Quad) -> bool:
@@ -111,7 +111,7 @@ def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:
 def _rows(sighting: Sighting) -> list[Quad]:
     """Lines that nearly touch are often boxed as one. A valley in the strokes shows where to part them."""
     length, height = geometry.length(sighting.quad), geometry.height(sighting.quad)
-    if not sighting.confirmed or not HOPELESS < sighting.spelling.confidence < FAIR or height < 24:
+    if not HOPELESS < sighting.spelling.confidence < FAIR or height < 24:
         return []
     strokes = np.abs(cv2.Sobel(sighting.picture, cv2.CV_32F, 1, 0)).mean(axis=(1, 2))
     profile = cv2.resize(strokes[:, None], (1, 20), interpolation=cv2.INTER_AREA)[:, 0]

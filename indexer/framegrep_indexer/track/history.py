@@ -15,6 +15,7 @@ from framegrep_indexer.video import Frame
 
 SECONDS = 4.0
 MOST_BYTES = 55_000_000  # for the probed frames, and as much again for the frames between them
+SLOT_SECONDS = 1.5
 SMALLEST = 10  # pixels; a sign that was further off than this was not yet text
 
 
@@ -22,6 +23,7 @@ class History:
     def __init__(self) -> None:
         self.steps: deque[Step] = deque()
         self._ended: list[tuple[float, Quad]] = []  # when and where lines have lately gone
+        self._slot: tuple[float, Quad | None] = 0.0, None
 
     def add(self, step: Step) -> None:
         steps = self.steps
@@ -51,6 +53,13 @@ class History:
         times = [t for t, quad in track.path[-4:] if quad is track.quad and t >= track.grown]
         return [step.frame for step in self.steps if step.frame.t in times] + [self.steps[-1].frame]
 
+    def slots(self) -> list[Quad]:
+        """The middle of where a caption last went out, for a little while after."""
+        step, (end, quad) = self.steps[-1], self._slot
+        if quad is None or step.frame.t - end > SLOT_SECONDS or not step.changed:
+            return []
+        return [geometry.pad(quad, min(0, 2 * geometry.height(quad) - geometry.length(quad) / 2), 0)]
+
     def begin(self, track: Track) -> None:
         """Follow a line that the last step found back to its first frame, or to the line before it."""
         ends = [end for end, quad in self._ended if geometry.overlap(quad, track.quad) > 0.5]
@@ -78,6 +87,8 @@ class History:
             track.end = frames[count + 1].t
             track.popped_out = _pops(track, self.steps[-1], frames[count : count + 2], frames[0])
             self._ended.append((track.end, track.quad))
+            if track.popped_in or track.popped_out:
+                self._slot = track.end, track.quad
 
     def _trail(self, track: Track, earliest: float) -> tuple[list[Quad], Look]:
         """Where the line was at each step up to the last, and how it looked at the first."""

@@ -13,7 +13,7 @@ from framegrep_indexer.read.spelling import Spelling
 
 GAP = 3.3  # steps from one character to the next at which a line ends: two characters' room, and a little
 TICKER_GAP = 2.5
-LEAST_GAP = 1.4  # heights
+LEAST_GAP = 1.4  # heights, between Latin letters, whose widths vary
 SEPARATOR = re.compile(r"[•●◆◇■□▪★☆►▶|丨｜]+|(?<= )·|·(?= )|(?<= )[*+/]+(?= )")
 LETTER = 0.6  # heights from a character's middle within which its ink ends
 MARGIN = 0.1  # heights
@@ -42,7 +42,8 @@ def _gaps(spelling: Spelling, steps_apart: float) -> list[int]:
     if len(inked) < 2:
         return []
     steps = np.diff(spelling.places[inked])
-    widest = max(LEAST_GAP, steps_apart * min(0.8, np.median(steps)))
+    least = LEAST_GAP if spelling.bulk < 1.5 * len(inked) else 0
+    widest = max(least, steps_apart * min(0.8, np.median(steps)))
     separators = [number for number in inked if spelling.text[number] == "\n"]
     return separators + [inked[number + 1] for number in np.flatnonzero(steps > widest)]
 

@@ -27,8 +27,9 @@ def part(quad: Quad, frames: list[Frame], crawling: bool = False) -> list[Quad]:
     fleeting = look.strokes & look.changes(frames[0].grey, quad)
     if np.count_nonzero(fleeting) < look.size[1]:
         return [quad]
-    moved = (fleeting & look.changes(frames[-1].grey, quad)).sum(axis=0)[: look.line_width]
-    strokes = look.strokes.sum(axis=0)[: look.line_width]
+    core = np.s_[look.size[1] // 5 : -look.size[1] // 5, : look.line_width]  # a wide box overhangs the plates
+    moved = (fleeting & look.changes(frames[-1].grey, quad))[core].sum(axis=0)
+    strokes = look.strokes[core].sum(axis=0)
     crawls = _crawling(moved, strokes, look.size[1])
     if not len(crawls):
         return [quad]
@@ -48,13 +49,13 @@ def _crawling(moved: NDArray[Any], strokes: NDArray[Any], height: int) -> NDArra
     """The columns in which strokes are fleeting, as are many of those around them."""
     window = np.ones(min(len(moved), height // 2))
     near, around = (np.convolve(counts, window, "same") for counts in (moved, strokes))
-    return np.flatnonzero((moved > 0) & (near > FLEETING * around) & (near > height / 2))
+    return np.flatnonzero((moved > 0) & (near > FLEETING * around) & (near > height / 3))
 
 
 def _wall(patch: NDArray[Any], strokes: NDArray[Any], start: int, end: int, least: int) -> int | None:
     """The column at which the plate of some standing text begins, past the stretch that crawls."""
     height = len(patch)
-    if len(strokes) - end < 1.5 * height or strokes[end:].sum() < 3 * height:
+    if len(strokes) - end < 1.5 * height or strokes[end:].sum() < 2 * height:
         return None
     ours, theirs = np.median(patch[:, start:end]), np.median(patch[:, -(len(strokes) - end) // 2 :])
     if abs(ours - theirs) < least:

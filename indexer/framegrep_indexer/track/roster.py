@@ -30,16 +30,22 @@ class Roster:
         self.unboxed = [track for track in self.live if track.wants_box(self.frame)]
         for track, gone in product(self.live, (track for track in self.lost if track.legible)):
             track.release(gone.quad)
+        for track in self.lost:
+            track.tape = track.tape if track.tape and track.tape.lasting else None
 
     def is_new(self, quad: Quad) -> bool:
         return not any(track.explains(quad) and track not in self.unboxed for track in self.live)
 
-    def places(self, hints: list[Quad]) -> list[Quad]:
-        """Worth a closer look: lines that want a better box, and where a caption has gone and the probe
-        sees no other. The next may be there, short or faint."""
+    def places(self, hints: list[Quad], slots: list[Quad]) -> list[Quad]:
+        """Worth a closer look: lines that want a better box, and places that captions have just left.
+
+        The probe can miss the next caption there if it is short or faint.
+        """
         gone = [track.quad for track in self.lost if track.legible and not track.moving]
-        vacated = [quad for quad in gone if all(geometry.overlap(quad, hint) < 0.3 for hint in hints)]
-        return [track.quad for track in self.unboxed if track.legible] + (vacated if len(gone) <= 2 else [])
+        taken = hints + [track.quad for track in self.live if track.legible]
+        slots = [] if len(gone) > 2 else gone or slots
+        vacant = [quad for quad in slots if all(geometry.overlap(quad, other) < 0.3 for other in taken)]
+        return [track.quad for track in self.unboxed if track.legible] + vacant
 
     def unmatched(self, sightings: list[Sighting]) -> list[Sighting]:
         """Hands sightings to the lines that they are of, and returns those of new lines."""
@@ -86,8 +92,7 @@ class Roster:
     def _is_of_lost(self, sighting: Sighting) -> bool:
         for track in self.lost:
             near = track.legible and geometry.overlap(track.expected(self.frame.t), sighting.quad) > 0.3
-            tape = track.tape
-            holds_more = tape and tape.lasting and tape.length > 1.2 * geometry.length(sighting.quad)
+            holds_more = track.tape and track.tape.length > 1.2 * geometry.length(sighting.quad)
             if near and not holds_more and self._revives(track, sighting):
                 self.lost.remove(track)
                 self.live.append(track)

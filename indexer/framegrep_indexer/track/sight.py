@@ -85,7 +85,9 @@ def first_sight(reader: NeuralReader, frame: Frame, quads: list[Quad]) -> list[S
             continue
         if tallness < 2.5 or first.spelling.text:
             (other,) = sight(reader, frame, [quad if tallness < 2.5 else np.roll(quad, 1, axis=0)])
-            sightings[number] = max(first, other, key=lambda s: s.spelling.merit)
+            sightings[number] = max(
+                first, other, key=lambda s: (max(0, s.spelling.merit), s.spelling.confidence)
+            )
     return sightings
 
 

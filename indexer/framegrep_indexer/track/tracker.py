@@ -29,7 +29,8 @@ class Tracker:
         self._history.add(step)
         roster = self._follow(step)
         leads = _leads(step, roster)
-        sightings = self._finder.find(step, leads, roster.places(step.hints), roster.is_new)
+        places = roster.places(step.hints, self._history.slots())
+        sightings = self._finder.find(step, leads, places, roster.is_new)
         fresh = roster.unmatched(sightings)
         done += self._split_at_blinks(roster.live) + roster.lost
         for track in roster.lost:
