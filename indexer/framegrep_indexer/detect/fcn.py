@@ -77,7 +77,7 @@ class Cores:
         _, labels, stats, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8), connectivity=4)
         self.rects = stats[1:, :4] * STRIDE  # x, y, width, height
         self.rows, self.columns = np.divmod(np.flatnonzero(marked), marked.shape[1])
-        self.owner = labels[self.rows, self.columns] - 1
+        self.owner: Array = labels[self.rows, self.columns] - 1
         self.weight = 1 / (1 + np.exp(-logits[self.rows, self.columns]))
         self.scores = self.mean(self.weight)
 
