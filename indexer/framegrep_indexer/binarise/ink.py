@@ -46,8 +46,8 @@ def without_pockets(ink: Picture, line: Picture) -> Picture:
     mask = otsu(ink)
     if not mask.any():
         return ink
-    labels: NDArray[Any]
-    count, labels = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    count, pieces = cv2.connectedComponents(mask.view(np.uint8), connectivity=4)
+    labels = np.asarray(pieces, np.int32)
 
     def peak(values: NDArray[Any]) -> NDArray[Any]:
         """Each piece's highest value, over that of the typical piece."""
