@@ -7,9 +7,9 @@ from functools import lru_cache
 import cv2
 
 from framegrep_indexer import plugins
-from framegrep_indexer.detect.fcn import FcnDetector
 from framegrep_indexer.detect.stock import StockDetector
 from framegrep_indexer.options import ReadOptions
+from framegrep_indexer.presets import EFFORTS
 from framegrep_indexer.protocols import Detector, Reader
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.second import second_reader
@@ -20,7 +20,7 @@ _loading = threading.Lock()
 @dataclass(frozen=True)
 class Engine:
     probe: Detector
-    stock: StockDetector | None  # checks the probe, unless the user chose a detector
+    stock: StockDetector | None  # checks the probe, unless the user chose a detector, or haste
     neural: NeuralReader  # tells the tracker whether a line has changed, whoever reads it in the end
     second: Reader | None
 
@@ -32,14 +32,12 @@ class Engine:
 def load(options: ReadOptions) -> Engine:
     cv2.setNumThreads(1)  # our pictures are small, and OpenCV's own threads would spin while they wait
     with _loading:
-        return _load(replace(options, preset="balanced", region=None, start=0.0, end=None))
+        return _load(replace(options, region=None, start=0.0, end=None))
 
 
 @lru_cache(maxsize=2)
 def _load(options: ReadOptions) -> Engine:
     second = second_reader(options)
-    if options.detector:
-        return Engine(
-            plugins.load("detector", options.detector)(options), None, NeuralReader(options), second
-        )
-    return Engine(FcnDetector(options), StockDetector(options), NeuralReader(options), second)
+    probe = plugins.load("detector", options.detector or "fcn")(options)
+    checked = not options.detector and EFFORTS[options.preset].sweep_pixels
+    return Engine(probe, StockDetector(options) if checked else None, NeuralReader(options), second)

@@ -40,12 +40,18 @@ def _threads(cores: int) -> ThreadPoolExecutor:
 
 
 class Network:
-    """A network that any thread may call. It compiles in the background; `adapt` may rewrite it first."""
+    """A network that any thread may call. It compiles in the background; `adapt` may rewrite it first.
 
-    def __init__(self, path: Path, cores: int, adapt: Callable[[Any], Any] = lambda model: model) -> None:
+    Each call at one time needs working memory of its own, so a network that is seldom busy may be `lean`.
+    """
+
+    def __init__(
+        self, path: Path, cores: int, adapt: Callable[[Any], Any] = lambda model: model, lean: bool = False
+    ) -> None:
         self._threads = _threads(cores)
         self._local = threading.local()
-        self._compiled: Future[Any] = self._threads.submit(self._compile, path, cores, adapt)
+        streams = (cores + 1) // 2 if lean else cores
+        self._compiled: Future[Any] = self._threads.submit(self._compile, path, streams, adapt)
 
     def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
         return self.map([batch])[0]
@@ -58,9 +64,9 @@ class Network:
         return list(self._threads.map(lambda batch: finish(self._run(batch)), batches))
 
     @staticmethod
-    def _compile(path: Path, cores: int, adapt: Callable[[Any], Any]) -> Any:
+    def _compile(path: Path, streams: int, adapt: Callable[[Any], Any]) -> Any:
         core = openvino().Core()
-        settings = {"NUM_STREAMS": cores, "INFERENCE_NUM_THREADS": cores, "ENABLE_CPU_PINNING": False}
+        settings = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams, "ENABLE_CPU_PINNING": False}
         try:
             return core.compile_model(adapt(core.read_model(path)), "CPU", settings)
         except (RuntimeError, IndexError) as error:

@@ -9,7 +9,7 @@ from framegrep_indexer.options import Preset
 class Effort:
     interval: float  # seconds between probes; a line that shows this long is always looked at
     probe_pixels: int
-    sweep_pixels: int
+    sweep_pixels: int  # 0: do without the stock detector
     sweep_every: float  # seconds at the longest, while the picture changes
     frame_pixels: int = 1920 * 1088  # larger video is reduced to this
     hasty: bool = False  # skip frames, and so give up exact timing

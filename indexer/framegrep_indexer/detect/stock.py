@@ -26,7 +26,9 @@ class StockDetector:
     def __init__(self, options: ReadOptions) -> None:
         path = models.model_path("det", options.models)
         self.name = path.stem
-        self._network = Network(path, options.cores, _as_it_is if options.models else _with_quick_head)
+        self._network = Network(
+            path, options.cores, _as_it_is if options.models else _with_quick_head, lean=True
+        )
 
     def detect(self, picture: Picture, neighbours: Iterable[Picture] = ()) -> list[Quad]:
         whole = picture.shape[1], picture.shape[0]

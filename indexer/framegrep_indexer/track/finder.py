@@ -48,7 +48,7 @@ class Finder:
 
         if not self._stock:
             return _best(read(hints))
-        due = self._effort.sweep_pixels and self.sweeps.take_turn(step, sum(map(is_new, hints)))
+        due = self.sweeps.take_turn(step, sum(map(is_new, hints)))
         swept = locate.sweep(self._stock, step.frame, self._effort.sweep_pixels) if due else []
         sightings = read(parted(swept))
         sightings += read(_unread(hints, sightings), confirmed=False)

@@ -14,7 +14,7 @@ from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
 SECONDS = 4.0
-MOST_BYTES = 55_000_000  # for the probed frames, and as much again for the frames between them
+MOST_BYTES = 40_000_000  # for the probed frames, and as much again for the frames between them
 SLOT_SECONDS = 1.5
 SMALLEST = 10  # pixels; a sign that was further off than this was not yet text
 
