@@ -22,8 +22,8 @@ def cue_positions(lines: Sequence[Line]) -> list[list[int]]:
     cue_of = {i: [i] for i in order}
     recent: list[int] = []
     for i in order:
-        # Measured from a cue's first line, or rolling credits would chain into one endless cue.
-        recent = [j for j in recent[-MAX_AT_ONCE:] if _still_fresh(lines[cue_of[j][0]], lines[i].start)]
+        t = lines[i].start
+        recent = [j for j in recent[-MAX_AT_ONCE:] if _still_open(lines[j], lines[cue_of[j][0]], t)]
         for j in recent:
             if cue_of[i] is not cue_of[j] and _belong_together(lines[j], lines[i]):
                 older, newer = sorted((cue_of[j], cue_of[i]), key=lambda cue: lines[cue[0]].start)
@@ -38,8 +38,17 @@ def _duration(line: Line) -> float:
     return line.end - line.start
 
 
-def _still_fresh(line: Line, t: float) -> bool:
-    return t - line.start <= (1 - TOGETHER) * _duration(line)
+def _still_open(line: Line, first: Line, t: float) -> bool:
+    """In the picture, this goes by a cue's first line, or rolling credits would chain into an endless cue."""
+    if line.source != "picture":
+        return t <= line.end
+    return t - first.start <= (1 - TOGETHER) * _duration(first)
+
+
+def _rolls_up(earlier: Line, later: Line) -> bool:
+    """Whether the later line of a subtitle file comes in under the earlier, and so goes on from it."""
+    alike = earlier.source != "picture" and earlier.language == later.language
+    return alike and earlier.start < later.start < earlier.end <= later.end
 
 
 def _belong_together(earlier: Line, later: Line) -> bool:
@@ -49,7 +58,8 @@ def _belong_together(earlier: Line, later: Line) -> bool:
     if roles & {"ticker", "clock"} or ("logo" in roles and len(roles) > 1):
         return False
     if NO_BOX in (earlier.box, later.box):
-        return (earlier.start, earlier.end, earlier.box) == (later.start, later.end, later.box)
+        same = (earlier.start, earlier.end, earlier.box) == (later.start, later.end, later.box)
+        return same or _rolls_up(earlier, later)
     shared = min(earlier.end, later.end) - later.start
     if shared < TOGETHER * max(_duration(earlier), _duration(later)):
         return False

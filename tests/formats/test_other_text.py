@@ -10,6 +10,8 @@ from framegrep.formats.readers.sidecars import sidecar_lines, sidecars_by_video
 from framegrep.formats.readers.streams import stream_lines
 from framegrep_indexer.video import inspect
 from framegrep_search.errors import FramegrepError
+from framegrep_search.index import open_index
+from support.index import Shelf, texts
 from support.inputs import WAYS, save
 from support.transcripts import VIDEO
 
@@ -70,6 +72,7 @@ SAVED = {
     "old mac.vtt": VTT.replace("\n", "\r").encode(),
     "fansub.ass": ASS.encode("utf-16"),
     "misnamed.srt": VTT.encode(),
+    "misnamed.vtt": SRT.encode(),
 }
 
 
@@ -81,11 +84,35 @@ def test_a_sidecar_as_people_save_it(tmp_path, name):
 
 @pytest.mark.parametrize(
     ("text", "encoding"),
-    [("Meet me at the café", "cp1252"), ("渡輪五點出發", "big5"), ("Паром отходит в пять", "cp1251")],
+    [
+        ("Meet me at the café", "cp1252"),
+        ("Don’t go", "cp1252"),
+        ("渡輪五點出發", "big5"),
+        ("Паром отходит в пять", "cp1251"),
+    ],
 )
 def test_older_encodings(tmp_path, text, encoding):
     (tmp_path / "a.srt").write_text(f"1\n00:00:01,000 --> 00:00:02,000\n{text}\n", encoding)
     assert [line.text for line in sidecar_lines(tmp_path / "a.srt", VIDEO)] == [text]
+
+
+def test_roll_up_captions_give_one_hit_for_each_line(tmp_path):
+    rolled = [
+        ("00.000", "02.000", " \nthe<00:00.500><c> ferry</c>"),
+        ("02.000", "02.010", "the ferry\n "),
+        ("02.010", "04.000", "the ferry\nleaves<00:02.500><c> at</c>"),
+        ("04.000", "04.010", "leaves at\n "),
+        ("04.010", "06.000", "leaves at\nnoon"),
+        ("07.000", "08.000", "noon"),
+    ]
+    (tmp_path / "a.vtt").write_text("WEBVTT" + "".join("\n\n00:{} --> 00:{}\n{}".format(*c) for c in rolled))
+    lines = sidecar_lines(tmp_path / "a.vtt", replace(VIDEO, offset=0))
+    assert [(line.start, line.end) for line in lines] == [(0, 4), (2.01, 6), (4.01, 6), (7, 8)]
+    index = open_index(tmp_path / "index")
+    index.replace(*Shelf().put(1, lines))
+    assert texts(index, "ferry") == ["the ferry"]
+    assert texts(index, '"ferry leaves"') == ["the ferry leaves at"]
+    assert texts(index, '"at noon"') == ["leaves at noon"]
 
 
 def test_our_own_export_is_not_indexed_until_someone_edits_it(tmp_path):

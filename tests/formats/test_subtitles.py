@@ -135,7 +135,7 @@ def test_ass_places_each_line():
     assert r"{\pos(640,658)\fs36}The ferry leaves at five" in texts
     assert r"{\pos(210,270)\fs45\frz26.6}BAKERY" in texts
     assert r"{\move(1480,696,600,696)\fs32}Storm warning" in texts
-    assert (10.5, 12.5, "Storm warning") in read_by_ffmpeg(data, "ass")
+    assert (8.5, 12.5, "Storm warning") in read_by_ffmpeg(data, "ass")  # its legs meet
 
 
 def test_ass_stacks_a_column():

@@ -74,6 +74,7 @@ def test_a_table_describes_videos(library, film, tmp_path):
     [
         'path,title,note\na.mp4,"渡轮五点出发, 2","x;y"\n'.encode(),
         'sep=;\r\nFile name;Title;Note;\r\n;;;\r\na.mp4;渡轮五点出发, 2;"x;y";\r\n'.encode("utf-8-sig"),
+        'file_name,title,note\na.mp4,"渡轮五点出发, 2",x;y'.encode(),
         "Our films\n\n Title \tNOTE\tPath\n渡轮五点出发, 2\tx;y\t a.mp4\n".encode("utf-16"),
         '"path", "title", "note"\n"a.mp4", "渡轮五点出发, 2", "x;y"'.encode("gbk"),
     ],
@@ -90,6 +91,7 @@ def test_a_table_as_spreadsheets_save_it(tmp_path, saved):
         ("a.mp4,One\n", "header"),
         ("path,year,Year\n", "two columns"),
         ("path,title\na.mp4,One, two\n", "line 2"),
+        ('path,title\na.mp4,"One\nb.mp4,Two\n', "quote missing"),
     ],
 )
 def test_an_ambiguous_table(tmp_path, text, cause):

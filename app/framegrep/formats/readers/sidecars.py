@@ -10,8 +10,9 @@ from framegrep.formats.readers.text import read_text
 from framegrep_search.errors import FramegrepError
 from framegrep_search.records import Line, VideoInfo
 
-DEMUXERS = {"srt": "srt", "vtt": "webvtt", "ass": "ass", "ssa": "ass", "smi": "sami", "sami": "sami"}
-SIGNS = {"WEBVTT": "vtt", "[Script Info]": "ass"}  # people rename these to .srt
+# People rename these files, so a first line counts for more than an extension. WebVTT must have its own.
+SIGNS = {"WEBVTT": "webvtt", "[Script Info]": "ass"}
+DEMUXERS = {"srt": "srt", "vtt": "srt", "ass": "ass", "ssa": "ass", "smi": "sami", "sami": "sami"}
 
 
 def sidecars_by_video(videos: Iterable[str], names: Iterable[str]) -> dict[str, list[str]]:
@@ -43,12 +44,13 @@ def sidecar_lines(path: Path, video: VideoInfo) -> list[Line]:
     text = "\n".join(read_text(path).replace("\0", "").strip().splitlines())
     if not text or files.mark_of(path):
         return []
-    kind = next((kind for sign, kind in SIGNS.items() if text.startswith(sign)), path.suffix[1:].lower())
+    signed = (kind for sign, kind in SIGNS.items() if text.startswith(sign))
+    kind = next(signed, DEMUXERS[path.suffix[1:].lower()])
     try:
-        with av.open(io.BytesIO(f"{text}\n".encode()), "r", DEMUXERS[kind]) as container:
+        with av.open(io.BytesIO(f"{text}\n".encode()), "r", kind) as container:
             lines = subtitle_lines(container, video.offset, "sidecar")
     except av.FFmpegError:
         lines = []
     if not lines:
-        raise FramegrepError(f"{path}: it holds no subtitles in the {kind.upper()} format")
+        raise FramegrepError(f"{path}: it holds no subtitles that can be read")
     return lines

@@ -4,6 +4,7 @@ import html
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 
 import av
 from av.container import InputContainer
@@ -42,7 +43,21 @@ def subtitle_lines(container: InputContainer, origin: float, source: Source) -> 
         for row in event.plaintext.splitlines()
         if (text := " ".join(row.split())) and end > origin and not event.is_drawing
     )
-    return sorted(dict.fromkeys(lines), key=lambda line: line.start)
+    return _joined(sorted(dict.fromkeys(lines), key=lambda line: line.start))
+
+
+def _joined(lines: list[Line]) -> list[Line]:
+    """Roll-up captions, such as YouTube's, write a line again in each cue for as long as it stays."""
+    joined: list[Line] = []
+    ending: dict[tuple[str, float], int] = {}
+    for line in lines:
+        number = ending.pop((line.text, line.start), len(joined))
+        if number == len(joined):
+            joined.append(line)
+        else:
+            joined[number] = replace(joined[number], end=line.end)
+        ending[line.text, line.end] = number
+    return joined
 
 
 def _events(container: InputContainer) -> Iterator[tuple[float, float, SSAEvent]]:

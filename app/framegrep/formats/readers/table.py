@@ -9,7 +9,8 @@ from typing import NamedTuple
 from framegrep.formats.readers.text import read_text
 from framegrep_search.errors import FramegrepError
 
-PATH_COLUMNS = ("path", "file path", "file", "filename", "file name", "video")  # the first one present counts
+# The first one present counts.
+PATH_COLUMNS = ("path", "file path", "file_path", "file", "filename", "file name", "file_name", "video")
 DELIMITERS = ",;\t|"
 PREAMBLE = 50  # rows that may stand above the header
 
@@ -23,7 +24,7 @@ class Row(NamedTuple):
 def read_table(path: Path) -> list[Row]:
     lines = io.StringIO(read_text(path), newline="").readlines()
     skipped, delimiter = _find_header(lines, path)
-    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True)
+    reader = csv.reader(lines[skipped:], delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         header = _names(next(reader))
         if twice := {name for name in header if name and header.count(name) > 1}:
@@ -31,7 +32,9 @@ def read_table(path: Path) -> list[Row]:
         rows = ((skipped + reader.line_num, cells) for cells in reader if _names(cells) != header)
         return list(_rows(header, rows, path))
     except csv.Error as error:
-        raise FramegrepError(f"{path}, line {skipped + reader.line_num}: {error}") from None
+        raise FramegrepError(
+            f"{path}, line {skipped + reader.line_num}: {error}; is a quote missing?"
+        ) from None
 
 
 def _find_header(lines: list[str], path: Path) -> tuple[int, str]:

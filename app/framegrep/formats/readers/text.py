@@ -14,4 +14,5 @@ def read_text(path: Path, max_megabytes: int = 64) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise FramegrepError(f"{path}: {error.strerror}") from error
-    return data.decode(chardet.detect(data, max_bytes=len(data) or 1)["encoding"] or "utf-8", "replace")
+    guess = chardet.detect(data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=len(data) or 1)
+    return data.decode(guess["encoding"] or "utf-8", "replace")
