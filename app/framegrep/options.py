@@ -1,4 +1,4 @@
-"""Turns reading options, as people type them, into `ReadOptions`."""
+"""Turns options, as people type them, into values such as `ReadOptions`."""
 
 import os
 import re
@@ -73,3 +73,9 @@ def parse_region(value: str | Iterable[float]) -> tuple[float, float, float, flo
     except ValueError:
         raise BadOption(f"{value!r} is not a region; write x0,y0,x1,y1, such as 0,0.7,1,1") from None
     return x0, y0, x1, y1
+
+
+def parse_metadata(pairs: list[str] | None) -> dict[str, str] | None:
+    if wrong := [pair for pair in pairs or () if "=" not in pair[1:]]:
+        raise BadOption(f"write metadata as KEY=VALUE, not {wrong[0]!r}")
+    return {key.strip(): value.strip() for key, _, value in (p.partition("=") for p in pairs or ())} or None

@@ -7,6 +7,7 @@ from typing import Any, Generic, TypeVar
 
 from framegrep_search.documents import Video
 from framegrep_search.records import Kind, Line, Role, Source
+from framegrep_search.timecode import timecode_at
 
 Range = tuple[int, int]
 T = TypeVar("T")
@@ -55,6 +56,10 @@ class Hit:
     def near(self) -> bool:
         return self.tier >= Tier.SPACING
 
+    @property
+    def timecode(self) -> str | None:
+        return timecode_at(self.video, self.line.start)
+
     def pieces(self) -> list[tuple[str, bool]]:
         """The text cut into pieces, each with whether it is highlighted."""
         text = self.line.text
@@ -77,6 +82,7 @@ class Hit:
             "collection": video.collection,
             "metadata": dict(video.metadata),
             "offset": video.offset,
+            "timecode": self.timecode,
         }
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from timecode import Timecode
 
 from framegrep.formats import render
-from framegrep.formats.timecode import timecode_at
+from framegrep_search.timecode import timecode_at
 from support.transcripts import LINES, NEWS, VIDEO
 
 RATES = {"23.976": 24000 / 1001, "25": 25, "29.97": 30000 / 1001, "50": 50, "59.94": 60000 / 1001}

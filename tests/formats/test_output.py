@@ -127,6 +127,8 @@ def test_an_empty_file_is_explained(export, tmp_path):
 def test_a_public_address(export, tmp_path):
     export("a/my film.mp4", base_url="https://example.org/v/")
     assert written(tmp_path / "out") == {"my film.json": "https://example.org/v/my%20film.mp4"}
+    export("a/my film.mp4", name="iiif", base_url="https://example.org/v")
+    assert json.loads((tmp_path / "out/my film.iiif.json").read_text())["label"] == {"none": ["my film.mp4"]}
 
 
 def test_a_failed_write_leaves_the_old_file(tmp_path):
@@ -170,7 +172,12 @@ def test_extract_prints_subtitles(cli, film):
 
 @pytest.mark.parametrize(
     ("arguments", "cause"),
-    [(["b.mp4"], "-o DIR"), (["-f", "doc"], "choose from ass"), (["--role", "sign"], "choose from subtitle")],
+    [
+        (["b.mp4"], "-o DIR"),
+        (["-f", "doc"], "choose from ass"),
+        (["--role", "sign"], "choose from subtitle"),
+        (["--base-url", "example.org"], "whole address"),
+    ],
 )
 def test_extract_refuses_before_reading(cli, arguments, cause):
     assert cause in cli("extract", "a.mp4", *arguments, status=2).stderr

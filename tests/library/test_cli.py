@@ -12,6 +12,7 @@ import pytest
 
 import framegrep
 from framegrep import Gap, Line, Transcript, VideoInfo
+from framegrep.cli import COMMANDS
 from support.library import states
 
 # Runs the command, and writes down the modules that it loaded and the connections that it tried.
@@ -77,6 +78,8 @@ def test_jobs_remove_reindex_and_doctor(cli, film, tmp_path):
     cli(*where, "index", video, "--no-wait", "--collection", "news", "--meta", "year=1999")
     with framegrep.Library(where[1]) as library:
         assert states(library) == {"a.mp4": "queued"}
+        (tmp_path / "1").mkdir()
+        assert "no job there" in cli("jobs", "cancel", "1", *where, cwd=tmp_path, status=2).stderr
         cli("jobs", "cancel", video, *where)
         assert states(library) == {"a.mp4": "cancelled"}
         cli("jobs", "retry", "--all", *where)
@@ -104,15 +107,24 @@ def test_a_mistake_gets_one_line(cli, arguments, cause):
     assert cause in line
 
 
+def test_a_search_of_a_folder_with_no_videos_says_so(cli, tmp_path):
+    (tmp_path / "empty").mkdir()
+    assert "no video files" in cli("search", "ferry", tmp_path / "empty", status=1).stderr
+
+
+def test_every_command_has_an_example():
+    assert [command.__name__ for command in COMMANDS if "Example" not in command.__doc__] == []
+
+
 def test_hits_are_harmless_and_have_timecodes_and_clips(cli, film, library, tmp_path):
-    info = VideoInfo("a", 1.4, 480, 270, fps=10, timecode="10:00:00:00")
+    info = VideoInfo("a", 1.4, 480, 270, offset=2, fps=10, timecode="10:00:00:00")
     lines = [Line("- Who \x1b[2J\x9b there?", 0.5, 1, role="subtitle")]
     library.store(film("a\x1b.mp4", "Ferry at noon"), Transcript(info, lines, [Gap(1, 1.4, "cut off")]))
     shown = cli("search", "- Who there", "--clips", tmp_path / "clips").stdout
-    assert shown.endswith("a\\x1b.mp4  0:00.5  - Who \\x1b[2J\\x9b there?  (subtitle, 10:00:00:05)\n")
+    assert shown.endswith("a\\x1b.mp4  0:02.5  - Who \\x1b[2J\\x9b there?  (subtitle, 10:00:00:05)\n")
     assert cli("search", "who", "--json").stdout.strip().isprintable()
     assert "unread 0:01.0 to 0:01.4" in cli("videos").stdout
-    (clip,) = (tmp_path / "clips").glob("*.mp4")
+    (clip,) = (tmp_path / "clips").glob("*-2.500.mp4")
     with av.open(clip) as container:
         assert sum(1 for _ in container.decode(video=0)) > 5
 

@@ -3,8 +3,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import framegrep
-from framegrep.cli.terminal import clock, harmless
+from framegrep.cli.terminal import harmless
 from framegrep.options import parse_time, read_options
+from framegrep.wording import clock
 
 
 @pytest.mark.parametrize(

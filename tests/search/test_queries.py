@@ -202,4 +202,5 @@ def test_a_hit_across_lines_has_the_box_of_both(index):
         "collection": "",
         "metadata": {},
         "offset": 0.0,
+        "timecode": None,
     }

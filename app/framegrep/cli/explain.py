@@ -6,10 +6,11 @@ from typing import Annotated, Any
 from typer import Argument, Option
 
 from framegrep.cli.options import with_reading_options
-from framegrep.cli.terminal import clock, harmless, say, say_remarks
+from framegrep.cli.terminal import harmless, say, say_remarks
 from framegrep.errors import BadInput
 from framegrep.options import parse_time, read_options
 from framegrep.reading import explained
+from framegrep.wording import clock
 
 AROUND = 6.0  # seconds read on either side, from which kinds and roles are judged
 

@@ -5,10 +5,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument, Exit, Option
+from typer import Argument, Exit
 
 from framegrep.cli.extract import with_exporter
-from framegrep.cli.options import with_library
+from framegrep.cli.options import CollectionFilter, is_id, with_library
 from framegrep.cli.terminal import TROUBLE, say, say_transcript_remarks
 from framegrep.errors import NotFound
 from framegrep.sources.locations import locate, shown
@@ -27,7 +27,7 @@ def export(
     names: Annotated[
         list[str] | None, Argument(metavar="[VIDEO]...", help="Paths, folders, URLs or ids. [default: all]")
     ] = None,
-    collection: Annotated[str | None, Option(metavar="NAME", help="Only this collection.")] = None,
+    collection: CollectionFilter = None,
 ) -> None:
     """Write out the library's text, as corrected. No video is read again.
 
@@ -59,7 +59,7 @@ def export(
 def _named(library: "Library", name: str) -> Iterator[tuple[str, "Video"]]:
     """Each video under the path that the user meant, which matters where it has copies."""
     ids = library.videos.find(name)
-    if not ids and not (name.isdecimal() and not Path(name).exists()):
+    if not ids and not is_id(name):
         raise NotFound(f"{shown(name)}: not in the library; `framegrep extract` reads it without one")
     place = shown(locate(name)).rstrip("/")
     for video in map(library.videos.get, ids or [int(name)]):

@@ -49,6 +49,8 @@ def output_options(
 
     if sidecars and folder:
         raise FramegrepError("sidecars go beside their videos; for -o DIR, use --per-language")
+    if base_url and "://" not in base_url:
+        raise FramegrepError("--base-url must be a whole address, such as https://example.org/videos")
     chosen = formats.load((name or ("srt" if sidecars else "json")).lower().lstrip("."))
     wanted = ",".join(roles or ()).lower().replace("-", "_").replace(",", " ").split()
     check_roles(wanted)

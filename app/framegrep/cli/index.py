@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from framegrep.cli.options import Metadata, NoWait, parse_metadata, with_library, with_reading_options
+from framegrep.cli.options import Filing, Metadata, NoWait, with_library, with_reading_options
 from framegrep.cli.terminal import TROUBLE, chat, progress_bars, say, say_remarks
 from framegrep.errors import NotFound
+from framegrep.options import parse_metadata
 from framegrep_search.errors import FramegrepError
 
 if TYPE_CHECKING:
@@ -27,9 +28,7 @@ def index(
     ],
     library: "Library",
     options: dict[str, Any],
-    collection: Annotated[
-        str | None, Option(metavar="NAME", help="Put the videos in this collection.")
-    ] = None,
+    collection: Filing = None,
     meta: Metadata = None,
     priority: Annotated[int, Option(metavar="N", help="From -100 to 100; higher goes first.")] = 0,
     again: Annotated[bool, Option("--again", help="Read even what has not changed.")] = False,
@@ -44,13 +43,18 @@ def index(
       framegrep index s3://archive/news/ --meta channel=one --no-wait
     """
     details = {"collection": collection, "metadata": parse_metadata(meta)}
-    batch = library.add(paths, priority=priority, again=again, **details, **options)
-    see_through(library, batch, not no_wait, options.get("threads"))
-    if not batch.locations and not batch.problems:
-        say("found no video files")
+    batch = add_paths(library, paths, not no_wait, priority=priority, again=again, **details, **options)
     chat(summary(batch, not no_wait))
     if batch.problems:
         raise Exit(TROUBLE)
+
+
+def add_paths(library: "Library", paths: list[str], wait: bool = True, **options: Any) -> "Batch":
+    batch = library.add(paths, **options)
+    see_through(library, batch, wait, options.get("threads"))
+    if not batch.locations and not batch.problems:
+        say("found no video files")
+    return batch
 
 
 def see_through(library: "Library", batch: "Batch", wait: bool = True, threads: int | None = None) -> None:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from framegrep.cli.index import see_through
-from framegrep.cli.options import AsJson, NoWait, StateFilter, with_library, with_settings
+from framegrep.cli.options import AsJson, NoWait, StateFilter, is_id, with_library, with_settings
 from framegrep.cli.terminal import TROUBLE, harmless, print_json, say
 from framegrep.errors import NotFound, needs_extra
 from framegrep.sources.locations import shown
@@ -55,7 +55,7 @@ def jobs(
     if not names and not every:
         raise FramegrepError(f"name the jobs to {action}, or say --all")
     batch = Batch()
-    for name in names or map(str, library.jobs.ids(*APPLIES_TO[action])):
+    for name in names or library.jobs.ids(*APPLIES_TO[action]):
         try:
             ids = _resolve(library, name, APPLIES_TO[action])
             batch.jobs += [getattr(library.jobs, action)(job_id).id for job_id in ids]
@@ -82,8 +82,8 @@ def _as_text(job: "Job") -> str:
     )
 
 
-def _resolve(library: "Library", name: str, states: tuple["State", ...]) -> list[int]:
-    if name.isdecimal():
+def _resolve(library: "Library", name: str | int, states: tuple["State", ...]) -> list[int]:
+    if isinstance(name, int) or is_id(name):
         return [int(name)]
     pages = (library.jobs.page(PAGE, video_id=video_id) for video_id in library.videos.find(name))
     if ids := [job.id for page in pages for job in page.items if job.state in states]:

@@ -2,16 +2,15 @@
 
 from contextlib import suppress
 from dataclasses import asdict
-from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from framegrep.cli.options import AsJson, StateFilter, with_library
-from framegrep.cli.terminal import TROUBLE, chat, clock, harmless, print_json, say, styled
+from framegrep.cli.options import AsJson, CollectionFilter, StateFilter, is_id, with_library
+from framegrep.cli.terminal import TROUBLE, chat, harmless, print_json, say, styled
 from framegrep.errors import NotFound
 from framegrep.sources.locations import shown
-from framegrep.wording import counted
+from framegrep.wording import clock, counted
 from framegrep_search.errors import FramegrepError
 
 if TYPE_CHECKING:
@@ -23,7 +22,7 @@ if TYPE_CHECKING:
 def videos(
     library: "Library",
     state: StateFilter = None,
-    collection: Annotated[str | None, Option(metavar="NAME", help="Only this collection.")] = None,
+    collection: CollectionFilter = None,
     as_json: AsJson = False,
 ) -> None:
     """List the library's videos: id, state, length, lines and path.
@@ -76,8 +75,7 @@ def remove(
 def _remove(library: "Library", name: str) -> int:
     if count := library.videos.remove_path(name):
         return count
-    # A folder called 2019 is not video 2019.
-    if name.isdecimal() and not Path(name).exists():
+    if is_id(name):
         with suppress(NotFound):
             library.videos.remove(int(name))
             return 1
@@ -90,13 +88,22 @@ def reindex(library: "Library") -> None:
     """Build the search index afresh from the catalogue. No video is read again.
 
     Run it after setting FRAMEGREP_DATABASE or FRAMEGREP_ELASTICSEARCH to move a library there.
+
+    \b
+    Example:
+      FRAMEGREP_ELASTICSEARCH=http://localhost:9200 framegrep reindex
     """
     chat(f"Indexed {counted(library.reindex(), 'video')}.")
 
 
 @with_library
 def doctor(library: "Library", as_json: AsJson = False) -> None:
-    """Check the library, its files, its search index and its servers. Changes nothing."""
+    """Check the library, its files, its search index and its servers. Changes nothing.
+
+    \b
+    Example:
+      framegrep doctor --json
+    """
     checks = library.health(thorough=True)
     for check in checks:
         mark = styled("ok     ", "green") if check.ok else styled("problem", "red")

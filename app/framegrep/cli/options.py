@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from framegrep.errors import BadInput
 from framegrep.options import read_options
 
 if TYPE_CHECKING:
@@ -29,13 +28,14 @@ StateFilter = Annotated[
     Literal["queued", "reading", "done", "failed", "cancelled"] | None,
     Option(help="Only those in this state."),
 ]
+Filing = Annotated[str | None, Option(metavar="NAME", help="Put the videos in this collection.")]
+CollectionFilter = Annotated[str | None, Option(metavar="NAME", help="Only this collection.")]
 Metadata = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="Metadata; may be repeated.")]
 
 
-def parse_metadata(pairs: list[str] | None) -> dict[str, str] | None:
-    if wrong := [pair for pair in pairs or () if "=" not in pair[1:]]:
-        raise BadInput(f"--meta takes KEY=VALUE, not {wrong[0]!r}")
-    return {key.strip(): value.strip() for key, _, value in (p.partition("=") for p in pairs or ())} or None
+def is_id(name: str) -> bool:
+    """A folder called 2019 is not video 2019."""
+    return name.isdecimal() and not Path(name).exists()
 
 
 def shared(name: str, provider: Callable[..., AbstractContextManager[Any]]) -> Callable[[Command], Command]:

@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Exit, Option
 
-from framegrep.cli.index import see_through
-from framegrep.cli.options import AsJson, Metadata, parse_metadata, with_library, with_reading_options
-from framegrep.cli.terminal import NOTHING_FOUND, TROUBLE, chat, clock, harmless, print_json, say, styled
-from framegrep.formats.timecode import timecode_at
+from framegrep.cli.index import add_paths
+from framegrep.cli.options import AsJson, Metadata, with_library, with_reading_options
+from framegrep.cli.terminal import NOTHING_FOUND, TROUBLE, chat, harmless, print_json, say, styled
+from framegrep.options import parse_metadata
 from framegrep.reading import explained
+from framegrep.wording import clock
 from framegrep_search.errors import FramegrepError
-from framegrep_search.records import VideoInfo
 
 if TYPE_CHECKING:
     from framegrep.library import Library
@@ -62,14 +62,13 @@ def search(
         raise FramegrepError("the query is empty")
     trouble = False
     if paths:
-        batch = library.add(paths, keep_options=True, **options)
-        see_through(library, batch, threads=options.get("threads"))
+        batch = add_paths(library, paths, keep_options=True, **options)
         page, trouble = library.search_in(batch, query, filters, limit), bool(batch.problems)
     else:
         _check_no_reading(options)
         page = library.search_page(query, filters, limit)
     for hit in page.items:
-        print_json(hit.to_dict() | {"timecode": _timecode(hit)}) if as_json else print(_as_text(hit))
+        print_json(hit.to_dict()) if as_json else print(_as_text(hit))
     if page.more:
         chat(f"These are the best {limit}; --limit shows more.")
     if not page.items and not paths and not library.videos.counts():
@@ -86,24 +85,23 @@ def _check_no_reading(options: dict[str, Any]) -> None:
         raise FramegrepError(f"reading options apply only to PATHs named after the query{hint}")
 
 
-def _timecode(hit: "Hit") -> str | None:
-    video = VideoInfo(hit.video.path, 0, 0, 0, fps=hit.video.fps, timecode=hit.video.timecode)
-    return timecode_at(video, hit.line.start)
+def _shown_at(hit: "Hit") -> float:
+    """On a player's clock."""
+    return hit.line.start + hit.video.offset
 
 
 def _as_text(hit: "Hit") -> str:
-    """The time is the one that a player shows."""
     line = hit.line
     pieces = ((harmless(text.replace("\n", " ")), lit) for text, lit in hit.pieces())
     remarks = [
         "near" if hit.near else "",
         line.source if line.source != "picture" else (line.role or line.kind).replace("_", " "),
         f"and {hit.repeats:,} more" if hit.repeats else "",
-        _timecode(hit),
+        hit.timecode,
     ]
     parts = (
         styled(harmless(hit.video.path), "magenta"),
-        styled(clock(line.start + hit.video.offset), "green"),
+        styled(clock(_shown_at(hit)), "green"),
         "".join(styled(text, "red") if lit else text for text, lit in pieces),
         styled(f"({', '.join(filter(None, remarks))})", "bright_black"),
     )
@@ -116,7 +114,7 @@ def _cut_clips(library: "Library", hits: list["Hit"], folder: Path) -> bool:
     from framegrep.formats.naming import stems
 
     names = stems(hit.video.path for hit in hits)
-    clips = {folder / f"{names[hit.video.path][0]}-{hit.line.start:.3f}.mp4": hit for hit in reversed(hits)}
+    clips = {folder / f"{names[hit.video.path][0]}-{_shown_at(hit):.3f}.mp4": hit for hit in reversed(hits)}
     whole = True
     for destination, hit in clips.items():
         start = max(0.0, hit.line.start - CLIP_MARGIN)

@@ -11,6 +11,7 @@ from pathlib import PurePath
 
 from framegrep.formats.writers.common import json_line
 from framegrep.reading import Progress
+from framegrep.wording import clock
 from framegrep_search.records import Gap, Transcript
 
 NOTHING_FOUND, TROUBLE = 1, 2
@@ -53,13 +54,6 @@ def styled(text: str, colour: str) -> str:
 
     plain = os.environ.get("NO_COLOR") or os.environ.get("TERM") == "dumb" or not sys.stdout.isatty()
     return text if plain else typer.style(text, fg=colour, bold=colour == "red")
-
-
-def clock(seconds: float) -> str:
-    """`1:05.2`, or `1:01:05.2` past an hour."""
-    minutes, tenths = divmod(round(max(seconds, 0) * 10), 600)
-    hours = f"{minutes // 60}:{minutes % 60:02}" if minutes >= 60 else minutes
-    return f"{hours}:{tenths / 10:04.1f}"
 
 
 def say_remarks(path: str, lines: int, unread: list[Gap], notes: list[str]) -> None:

@@ -9,9 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from framegrep.cli.index import say_how_it_ended
-from framegrep.cli.options import Metadata, parse_metadata, with_library, with_reading_options
+from framegrep.cli.options import Filing, Metadata, with_library, with_reading_options
 from framegrep.cli.terminal import chat, say
 from framegrep.errors import Unavailable
+from framegrep.options import parse_metadata
 from framegrep.wording import counted
 
 if TYPE_CHECKING:
@@ -29,9 +30,7 @@ def watch(
     folders: Annotated[list[str], Argument(metavar="FOLDER...", help="The folders to follow.")],
     library: "Library",
     options: dict[str, Any],
-    collection: Annotated[
-        str | None, Option(metavar="NAME", help="Put the videos in this collection.")
-    ] = None,
+    collection: Filing = None,
     meta: Metadata = None,
     settle: Annotated[
         float, Option(metavar="SECONDS", min=0, help="Take a file once it has not changed for this long.")

@@ -13,7 +13,7 @@ MAX_BYTES = 220  # of a file name's 255, which leaves room for a language or a t
 
 def stems(videos: Iterable[str]) -> dict[str, list[str]]:
     """For each video, the stems that no other could take, best first. Case alone does not tell two apart."""
-    paths = {video: _as_path(video) for video in videos}
+    paths = {video: as_path(video) for video in videos}
     choices = {path: _choices(path) for path in paths.values()}
     first = Counter(_fold(names[0]) for names in choices.values())
     anywhere = Counter(key for names in choices.values() for key in set(map(_fold, names)))
@@ -23,7 +23,7 @@ def stems(videos: Iterable[str]) -> dict[str, list[str]]:
     }
 
 
-def _as_path(video: str) -> Path:
+def as_path(video: str) -> Path:
     if "://" in video:
         url = urlsplit(video)
         return Path("/", url.hostname or "", unquote(url.path).lstrip("/"))

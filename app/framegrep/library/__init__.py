@@ -22,7 +22,7 @@ from framegrep.library.uploads import PRIORITY, Uploads
 from framegrep.library.videos import Videos
 from framegrep.reading import AnyPath, Progress
 from framegrep.settings import Settings
-from framegrep.sources.locations import resolve, shown
+from framegrep.sources.locations import shown
 from framegrep.sources.scan import Scan
 from framegrep_indexer.errors import BadVideo
 from framegrep_search.errors import FramegrepError
@@ -120,7 +120,7 @@ class Library:
 
     def read_again(self, video_id: int, **options: Any) -> Job:
         """Queue a new reading, with these options or else the last ones. Corrections are kept."""
-        location = resolve(self.videos.location(video_id), self.folder)
+        location = self.videos.location(video_id)
         return self.submit_one(location, Order(checks.options(options), PRIORITY, again=True))
 
     def store(self, path: AnyPath, transcript: Transcript) -> Job:

@@ -103,15 +103,15 @@ class Videos(Part):
 
     def open(self, video_id: int) -> AbstractContextManager[Path | BinaryIO]:
         """A path or a seekable file of the video, as the indexer's functions take."""
-        return open_source(resolve(self.location(video_id), self.library.folder))
+        return open_source(self.location(video_id))
 
     def location(self, video_id: int) -> str:
-        """Of a copy that is still there, local if possible. It may hold credentials."""
+        """The path or URL of a copy that is still there, local if possible. It may hold credentials."""
         with self.database.read() as db:
             video = videos.get(db, video_id)
             places = sorted(videos.locations(db, video_id), key=is_url)
-        for place in places:
-            if not is_missing(resolve(place, self.library.folder)):
+        for place in (resolve(place, self.library.folder) for place in places):
+            if not is_missing(place):
                 return place
         raise NotFound(f"{self.shown(video.path)}: the file is no longer there")
 

@@ -13,7 +13,6 @@ from starlette.requests import ClientDisconnect
 
 from framegrep.library import Library
 from framegrep.library.records import Video
-from framegrep.sources.locations import resolve
 from framegrep.web import stills
 from framegrep_indexer.errors import BadVideo
 from framegrep_indexer.options import ReadOptions
@@ -65,9 +64,7 @@ class Pictures:
         if self._room <= 0:
             self._room = CACHE_BYTES // 10
             await to_thread.run_sync(self.trim)
-        location = resolve(
-            await to_thread.run_sync(self._library.videos.location, video.id), self._library.folder
-        )
+        location = await to_thread.run_sync(self._library.videos.location, video.id)
         try:
             with anyio.fail_after(PATIENCE_SECONDS):
                 self._room -= await to_process.run_sync(

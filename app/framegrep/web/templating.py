@@ -9,11 +9,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from framegrep.cli.terminal import clock
-from framegrep.formats.timecode import timecode_at
-from framegrep.library.health import counted
 from framegrep.library.records import State
 from framegrep.web.transcript import moment_of
+from framegrep.wording import clock, counted
 from framegrep_indexer.options import Preset
 from framegrep_search.index import MAX_QUERY
 from framegrep_search.records import NO_BOX, Kind, Role
@@ -69,7 +67,6 @@ environment.globals |= {
     "NO_BOX": NO_BOX,
     "link": link,
     "moment_of": moment_of,
-    "timecode_at": timecode_at,
 }
 
 

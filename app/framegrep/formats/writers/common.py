@@ -47,7 +47,7 @@ def without_markup(text: str) -> str:
     return _MARKUP.sub(lambda match: match[0].translate(_FULL_WIDTH), text)
 
 
-def clock(t: float, separator: str = ".") -> str:
+def timestamp(t: float, separator: str = ".") -> str:
     seconds, ms = divmod(max(0, round(t * 1000)), 1000)
     return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{separator}{ms:03}"
 

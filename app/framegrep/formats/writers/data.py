@@ -5,9 +5,9 @@ import io
 import re
 
 from framegrep.formats.format import Format
-from framegrep.formats.timecode import timecode_at
 from framegrep.formats.writers.common import json_line, one_line, player_cues
 from framegrep_search.records import NO_BOX, Transcript
+from framegrep_search.timecode import timecode_at
 
 COLUMNS = ("video", "start", "end", "timecode", "text", "kind", "role", "language", "confidence", "source")
 # Where a cell may start as a formula. Many locales split on semicolons, whatever the quotes say.

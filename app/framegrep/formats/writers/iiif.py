@@ -5,6 +5,7 @@ from pathlib import PurePath
 from typing import Any
 
 from framegrep.formats.format import Format
+from framegrep.formats.naming import as_path
 from framegrep.formats.writers.common import address, json_line, visible_box
 from framegrep_search.records import Line, Transcript, VideoInfo
 
@@ -22,7 +23,7 @@ def _manifest(transcript: Transcript) -> str:
             "@context": "http://iiif.io/api/presentation/3/context.json",
             "id": f"{url.rpartition('.')[0] if PurePath(url).suffix else url}.{IIIF.extension}",
             "type": "Manifest",
-            "label": {"none": [PurePath(video.path).name]},
+            "label": {"none": [as_path(video.path).name]},
             "items": [{"id": f"{url}/canvas", "type": "Canvas"} | size | canvas],
         }
     )

@@ -1,12 +1,12 @@
 """Places to jump to: chapters for players, and markers for editors."""
 
 from collections import defaultdict
-from pathlib import PurePath
 
-from framegrep.formats import timecode
 from framegrep.formats.format import Format
-from framegrep.formats.writers.common import Cue, clock, one_line, player_cues
+from framegrep.formats.naming import as_path
+from framegrep.formats.writers.common import Cue, one_line, player_cues, timestamp
 from framegrep.formats.writers.subtitles import webvtt
+from framegrep_search import timecode
 from framegrep_search.records import Transcript
 
 HEADINGS = ("title", "lower_third")
@@ -39,7 +39,7 @@ def _chapter_track(transcript: Transcript) -> str:
 
 
 def _chapter_list(transcript: Transcript) -> str:
-    return "".join(f"{clock(cue.start)[:-4]} {cue.rows[0]}\n" for cue in _chapters(transcript))
+    return "".join(f"{timestamp(cue.start)[:-4]} {cue.rows[0]}\n" for cue in _chapters(transcript))
 
 
 def _edl(transcript: Transcript) -> str:
@@ -49,7 +49,7 @@ def _edl(transcript: Transcript) -> str:
     for cue in player_cues(transcript):
         texts[timecode.frame_at(video, cue.start - video.offset)] += cue.rows
     counting = "DROP FRAME" if ";" in timecode.label(video, 0) else "NON-DROP FRAME"
-    rows = [f"TITLE: {one_line(PurePath(video.path).stem)}", f"FCM: {counting}", ""]
+    rows = [f"TITLE: {one_line(as_path(video.path).stem)}", f"FCM: {counting}", ""]
     for number, (frame, shown) in enumerate(texts.items(), 1):
         start, end = timecode.label(video, frame), timecode.label(video, frame + 1)
         text = " / ".join(shown).replace("|", "｜")

@@ -4,7 +4,7 @@ from collections import defaultdict
 from xml.etree.ElementTree import Element, SubElement, indent
 
 from framegrep.formats.format import Format
-from framegrep.formats.writers.common import address, clock, one_line, visible_box, xml_document
+from framegrep.formats.writers.common import address, one_line, timestamp, visible_box, xml_document
 from framegrep_search.records import Line, Transcript, VideoInfo
 
 NAMESPACES = {
@@ -50,8 +50,10 @@ def _video_text(number: int, line: Line, video: VideoInfo) -> Element:
 
 def _add_time(parent: Element, point: str, start: float, duration: float) -> None:
     time = SubElement(parent, "MediaTime")
-    SubElement(time, point).text = f"T{clock(start, ':')}F1000"
-    SubElement(time, "MediaDuration").text = "PT{}H{}M{}S{}N1000F".format(*clock(duration, ":").split(":"))
+    SubElement(time, point).text = f"T{timestamp(start, ':')}F1000"
+    SubElement(time, "MediaDuration").text = "PT{}H{}M{}S{}N1000F".format(
+        *timestamp(duration, ":").split(":")
+    )
 
 
 MPEG7 = Format("MPEG-7 for Opencast", "mpeg7.xml", "application/xml", _catalogue)

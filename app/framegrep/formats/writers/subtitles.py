@@ -7,9 +7,9 @@ from xml.etree.ElementTree import Element, SubElement
 from framegrep.formats.format import Format
 from framegrep.formats.writers.common import (
     Cue,
-    clock,
     main_language,
     player_cues,
+    timestamp,
     without_markup,
     xml_document,
 )
@@ -18,7 +18,7 @@ from framegrep_search.records import Transcript
 
 def _srt(transcript: Transcript) -> str:
     return "".join(
-        f"{number}\n{clock(cue.start, ',')} --> {clock(cue.end, ',')}\n"
+        f"{number}\n{timestamp(cue.start, ',')} --> {timestamp(cue.end, ',')}\n"
         + "\n".join(map(without_markup, cue.rows))
         + "\n\n"
         for number, cue in enumerate(player_cues(transcript), 1)
@@ -27,7 +27,9 @@ def _srt(transcript: Transcript) -> str:
 
 def webvtt(cues: Iterable[Cue]) -> str:
     return "WEBVTT\n\n" + "".join(
-        f"{clock(cue.start)} --> {clock(cue.end)}\n" + escape("\n".join(cue.rows), quote=False) + "\n\n"
+        f"{timestamp(cue.start)} --> {timestamp(cue.end)}\n"
+        + escape("\n".join(cue.rows), quote=False)
+        + "\n\n"
         for cue in cues
     )
 
@@ -41,7 +43,7 @@ def _ttml(transcript: Transcript) -> str:
     division = SubElement(SubElement(root, "body"), "div")
     division.text = "\n"
     for cue in player_cues(transcript):
-        paragraph = SubElement(division, "p", begin=clock(cue.start), end=clock(cue.end))
+        paragraph = SubElement(division, "p", begin=timestamp(cue.start), end=timestamp(cue.end))
         paragraph.text, paragraph.tail = cue.rows[0], "\n"
         for row in cue.rows[1:]:
             SubElement(paragraph, "br").tail = row

@@ -14,7 +14,7 @@ from fastapi.responses import FileResponse, StreamingResponse
 from framegrep import formats
 from framegrep.errors import NotFound
 from framegrep.library.records import Video
-from framegrep.sources.locations import is_url, open_source, resolve
+from framegrep.sources.locations import is_url, open_source
 from framegrep.web import stills
 from framegrep.web.access import OneVideo, Viewer
 from framegrep.web.transcript import moment_of
@@ -39,7 +39,7 @@ def get_media(request: Request, visitor: Viewer, video: OneVideo) -> Response:
     """The video's own file. Range requests work."""
     name = PurePath(video.path)
     media_type = MEDIA_TYPES.get(name.suffix.lower(), "application/octet-stream")
-    location = resolve(visitor.library.videos.location(video.id), visitor.library.folder)
+    location = visitor.library.videos.location(video.id)
     if is_url(location):
         return _relayed(request, location, media_type, _named(name.name, "inline"))
     try:

@@ -7,10 +7,9 @@ from typing import Annotated, Any
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
-from framegrep.cli.options import parse_metadata
-from framegrep.formats.timecode import timecode_at
 from framegrep.library import checks
 from framegrep.library.records import Video
+from framegrep.options import parse_metadata
 from framegrep.web.access import Viewer, Visitor
 from framegrep.web.api import shapes
 from framegrep.web.api.shapes import Blank
@@ -72,7 +71,7 @@ class VideoSearch(HitSearch):
 def search(visitor: Viewer, asked: Annotated[HitSearch, Query()]) -> Any:
     """Hits, best first, as `framegrep search --json` gives them."""
     page = find_hits(visitor, asked, asked.limit, asked.offset)
-    return {"hits": list(map(_as_json, page.items)), "more": page.more}
+    return {"hits": [hit.to_dict() for hit in page.items], "more": page.more}
 
 
 @router.get("/search/videos", response_model=shapes.HitsByVideo, response_model_exclude_unset=True)
@@ -80,7 +79,7 @@ def search_videos(visitor: Viewer, asked: Annotated[VideoSearch, Query()]) -> An
     """Hits grouped by video, in order of each video's best hit."""
     page = find_videos(visitor, asked, asked.limit, asked.offset, asked.each)
     groups = [
-        {"video": video.to_dict(), "hits": list(map(_as_json, group.hits)), "more": group.more}
+        {"video": video.to_dict(), "hits": [hit.to_dict() for hit in group.hits], "more": group.more}
         for video, group in page.items
     ]
     return {"videos": groups, "more": page.more}
@@ -102,10 +101,6 @@ def find_videos(
     return Page(
         [(video, group) for group in page.items if (video := visitor.find(group.video.id))], page.more
     )
-
-
-def _as_json(hit: Hit) -> dict[str, Any]:
-    return hit.to_dict() | {"timecode": timecode_at(hit.video, hit.line.start)}  # type: ignore[arg-type]
 
 
 def _midnight(day: date | None, days_later: int = 0) -> float | None:

@@ -2,22 +2,23 @@
 
 import re
 
+from framegrep_search.documents import Video
 from framegrep_search.records import VideoInfo
 
 ASSUMED_FPS = 25.0  # for a file that states no rate
 _TIMECODE = re.compile(r"(\d+):(\d+):(\d+)([:;.])(\d+)")
 
 
-def timecode_at(video: VideoInfo, t: float) -> str | None:
+def timecode_at(video: VideoInfo | Video, t: float) -> str | None:
     """The source's timecode for the frame at time t, if the source has one."""
     return label(video, frame_at(video, t)) if _TIMECODE.fullmatch(video.timecode or "") else None
 
 
-def frame_at(video: VideoInfo, t: float) -> int:
+def frame_at(video: VideoInfo | Video, t: float) -> int:
     return round(t * (video.fps or ASSUMED_FPS))
 
 
-def label(video: VideoInfo, frame: int) -> str:
+def label(video: VideoInfo | Video, frame: int) -> str:
     """The timecode of a frame. A source without one starts at 00:00:00:00."""
     rate = max(1, round(video.fps or ASSUMED_FPS))
     match = _TIMECODE.fullmatch(video.timecode or "")
