@@ -5,6 +5,7 @@ Run it as `python -m benchmarks.methods CLIPS`. Figures are over all lines, so a
 
 import argparse
 import json
+import math
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,7 +14,6 @@ from unittest import mock
 
 from rapidfuzz.distance import Levenshtein
 
-from benchmarks.detector import iou
 from framegrep_indexer import geometry, pipeline, video
 from framegrep_indexer.classify import eigen
 from framegrep_indexer.classify.kind import Evidence
@@ -25,11 +25,11 @@ from framegrep_search.records import Kind
 Label = tuple[float, dict]  # a moment, and a line that shows then
 
 
-def eigenvalue_rule(evidence: Evidence, crop: Picture, *pops: bool | None) -> Kind:
-    return "scene" if eigen.says_scene(evidence.measures(crop, *pops)["eigenvalue_peak"]) else "graphics"
+def eigenvalue_rule(evidence: Evidence, crop: Picture, *pops: bool | None) -> float:
+    return math.inf if eigen.says_scene(evidence.measures(crop, *pops)["eigenvalue_peak"]) else -math.inf
 
 
-CLASSIFIERS = {"eigenvalue test": eigenvalue_rule, "default": Evidence.kind}
+CLASSIFIERS = {"eigenvalue test": eigenvalue_rule, "default": Evidence.odds}
 
 
 def labelled(folder: Path) -> Iterator[tuple[Path, list[Label]]]:
@@ -44,7 +44,7 @@ def classified(clip: Path, labels: list[Label]) -> Counter:
     lines, counts = pipeline.read_span(clip, ReadOptions()).lines, Counter()
     for t, label in labels:
         shown = (line for line in lines if line.start <= t < line.end)
-        if match := next((line for line in shown if iou(line.box_at(t), label["box"]) >= 0.5), None):
+        if match := next((line for line in shown if geometry.iou(line.box_at(t), label["box"]) >= 0.5), None):
             counts.update({label["kind"]: 1, f"{label['kind']} right": match.kind == label["kind"]})
     return counts
 
@@ -86,7 +86,7 @@ def main() -> None:
         show(binariser or "default", read(lines, binariser))
     print("Lines classified rightly")
     for name, rule in CLASSIFIERS.items():
-        with mock.patch.object(Evidence, "kind", rule):
+        with mock.patch.object(Evidence, "odds", rule):
             show(name, sum((classified(*clip) for clip in clips), Counter()))
 
 

@@ -13,6 +13,7 @@ STROKES = re.compile("[1ilo一二三川丨口回田日目]")
 # All that the recogniser can make of a Cyrillic or Greek word without a letter of its own kind.
 LOOKALIKES = re.compile(r"(?=.*[^\W\d])[\W\dABCEHIKMNOPTXYZabceikmnopruxy]+")
 CODE = re.compile("[A-Z0-9]{2}")  # a road or gate number: the only short scene text worth believing
+CROWD = 3  # signs
 MOSTLY = 0.35  # of the letters; with fewer foreign ones, the rest is worth keeping
 
 # Slight: read well, but too short to believe alone. Foreign: in a script that the recogniser lacks.
@@ -25,6 +26,7 @@ class Claim:
     standing: Standing
     suspect: bool  # it may be foreign, or partly so
     vouched: bool
+    unsure: bool  # of its kind
     second: Reading | None = None
 
 
@@ -38,7 +40,7 @@ def claim_of(draft: Draft) -> Claim:
     if spelling.foreign >= MOSTLY or (spelling.foreign and lookalike):
         standing = "foreign" if standing == "credible" else "illegible"
     suspect = bool(spelling.foreign or line.confidence < 0.9 or lookalike)
-    return Claim(line, standing, suspect, draft.vouched)
+    return Claim(line, standing, suspect, draft.vouched, draft.unsure)
 
 
 def settle(claims: list[Claim]) -> None:
@@ -54,6 +56,19 @@ def settle(claims: list[Claim]) -> None:
                 claim.line, claim.standing = replace(claim.line, kind="graphics"), "foreign"
         elif claim.standing == "slight" and any(_follows(claim.line, cue) for cue in known + foreign):
             claim.line, claim.standing = replace(claim.line, kind="graphics"), "credible"
+
+
+def settle_kinds(claims: list[Claim]) -> None:
+    """Signs come and go together, with their shot. A line of doubtful kind that does so with them is one."""
+    signs = [claim.line for claim in claims if claim.line.kind == "scene" and claim.standing == "credible"]
+    for claim in claims:
+        if claim.unsure and sum(_keeps_time(claim.line, sign) for sign in signs) >= CROWD:
+            claim.line = replace(claim.line, kind="scene")
+
+
+def _keeps_time(line: Line, other: Line) -> bool:
+    both = min(line.end, other.end) - max(line.start, other.start)
+    return both > 0.6 * (max(line.end, other.end) - min(line.start, other.start))
 
 
 def is_strokes(letters: str) -> bool:

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from framegrep_indexer.belief import Claim, claim_of, is_strokes, settle
+from framegrep_indexer.belief import Claim, claim_of, is_strokes, settle, settle_kinds
 from framegrep_indexer.protocols import Crop, Reader
 from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
@@ -37,6 +37,7 @@ class Wording:
 
     def flush(self) -> list[Line]:
         self._read_again()
+        settle_kinds(self._claims)
         settle(self._claims)
         worded = [(claim, self._worded(claim)) for claim in self._claims]
         unread = [claim.line for claim, line in worded if claim.standing == "foreign" and not line]

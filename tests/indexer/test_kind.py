@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from framegrep_indexer import geometry
-from framegrep_indexer.classify.kind import Evidence
+from framegrep_indexer.classify.kind import Evidence, kind_of
 from support.lines import cut, grey, texture, write
 
 SIZE = (640, 360)
@@ -49,7 +49,7 @@ def watch(scene, calls=9):
 
 def kind(scene):
     evidence, crop = watch(scene)
-    return evidence.kind(crop, None, None)
+    return kind_of(evidence.odds(crop, None, None))
 
 
 @pytest.mark.parametrize("camera", CAMERAS)

@@ -18,6 +18,7 @@ from framegrep_search.records import Kind
 WEIGHTS = Path(__file__).with_name("kind.npz")
 LOOK_AT = (0, 1, 3, 7, 14, 40)  # the calls at which pixels are read, so that a long track costs no more
 CLEARLY_SCENE = 0.3  # log odds. A subtitle taken for a sign is lost, so doubt goes to graphics
+CLEARLY_GRAPHICS = -1.2  # between the two, the lines around it may decide
 AVERAGED = ("carried", "frame_carried", "in_line", "around", "in_frame")
 
 Measures = dict[str, float]
@@ -41,10 +42,9 @@ class Evidence:
         self._cuts += cut and self._calls > 0
         self._calls += 1
 
-    def kind(self, crop: Picture, popped_in: bool | None, popped_out: bool | None) -> Kind:
-        """Popped: it came or went within one frame while the picture stayed; None when that is unknown."""
-        odds = scene_odds(shipped_trees(), self.measures(crop, popped_in, popped_out))
-        return "scene" if odds > CLEARLY_SCENE else "graphics"
+    def odds(self, crop: Picture, popped_in: bool | None, popped_out: bool | None) -> float:
+        """Log odds of scene text. Popped: it came or went within one frame while the picture stayed."""
+        return scene_odds(shipped_trees(), self.measures(crop, popped_in, popped_out))
 
     def measures(self, crop: Picture, popped_in: bool | None, popped_out: bool | None) -> Measures:
         measures = self._setting | looks(crop) | self._place() | self._movement()
@@ -89,6 +89,10 @@ class Evidence:
             "change_against_around": (mean["in_line"] + 0.1) / (mean["around"] + 0.1),
             "change_against_frame": (mean["in_line"] + 0.1) / (mean["in_frame"] + 0.1),
         }
+
+
+def kind_of(odds: float) -> Kind:
+    return "scene" if odds > CLEARLY_SCENE else "graphics"
 
 
 def _setting(glimpse: Glimpse, quad: Quad) -> Measures:

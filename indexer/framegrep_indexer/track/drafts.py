@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from framegrep_indexer import geometry
+from framegrep_indexer.classify.kind import CLEARLY_GRAPHICS, kind_of
 from framegrep_indexer.protocols import Crop, Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.spelling import Spelling
@@ -25,6 +26,7 @@ class Draft(NamedTuple):
     spelling: Spelling
     crop: Crop
     vouched: bool  # something besides the reading says that it is text
+    unsure: bool = False  # called graphics only for want of evidence
 
 
 class Drafter:
@@ -35,10 +37,14 @@ class Drafter:
         self._scale = np.array([video.width / size[0], video.height / size[1]])
 
     def __call__(self, track: Track) -> list[Draft]:
+        odds = track.evidence.odds(track.best.picture, track.popped_in, track.popped_out)
+        kind = kind_of(odds)
+        drafts = self._crawled(track, track.tape, kind) if track.tape else self._parted(track, kind)
+        unsure = kind == "graphics" and odds > CLEARLY_GRAPHICS and not track.popped_in
+        return [draft._replace(unsure=unsure) for draft in drafts]
+
+    def _parted(self, track: Track, kind: Kind) -> list[Draft]:
         best = track.best
-        kind = track.evidence.kind(best.picture, track.popped_in, track.popped_out)
-        if track.tape:
-            return self._crawled(track, track.tape, kind)
         popped = bool(track.popped_in or track.popped_out) and kind == "graphics"
         vouched = popped or (track.seen_by_both and track.end - track.start > 0.5)
         parts = items(best.picture, best.spelling)
