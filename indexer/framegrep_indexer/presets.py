@@ -9,6 +9,7 @@ from framegrep_indexer.options import Preset
 class Effort:
     interval: float  # seconds between probes; a line that shows this long is always looked at
     probe_pixels: int
+    least_score: float  # of the probe's boxes that are read
     sweep_pixels: int  # 0: do without the stock detector
     sweep_every: float  # seconds at the longest, while the picture changes
     frame_pixels: int = 1920 * 1088  # larger video is reduced to this
@@ -16,7 +17,7 @@ class Effort:
 
 
 EFFORTS: dict[Preset, Effort] = {
-    "fast": Effort(1.0, 250_000, 0, 0, hasty=True),
-    "balanced": Effort(0.22, 360_000, 520_000, 8.0),
-    "thorough": Effort(0.11, 920_000, 2_100_000, 2.0, frame_pixels=3840 * 2160),
+    "fast": Effort(1.0, 250_000, 0.85, 0, 0, hasty=True),
+    "balanced": Effort(0.23, 360_000, 0.76, 520_000, 8.0),
+    "thorough": Effort(0.115, 920_000, 0.0, 2_100_000, 2.0, frame_pixels=3840 * 2160),
 }

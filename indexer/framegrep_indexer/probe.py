@@ -62,32 +62,33 @@ def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Genera
         glance = Glance(group[-1], effort.probe_pixels)
         changed = probed is None or glance.differs(probed)
         if changed:
-            probed, hints = glance, _probe(detector, group, glance)
+            probed, hints = glance, _probe(detector, group, glance, effort.least_score)
         yield Step(group, hints, changed, changed and previous is not None and glance.is_other_shot(previous))
         previous = glance
 
 
 def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
-    """No stretch longer than the interval goes unprobed. The first group is short; damage ends one."""
+    """Probes keep to the video's own clock, so that a span probes the same frames as one whole pass does."""
     group: list[Frame] = []
-    due = None
+    began = None
     for frame in frames:
-        if group and frame.t > group[-1].end:
+        if group and frame.t > group[-1].end:  # damage
             yield group
-            group, due = [], None
+            group, began = [], None
         group.append(frame)
-        due = frame.t + FIRST if due is None else due
-        if frame.end > due or len(group) == MOST_FRAMES:
+        began = frame.t if began is None else began
+        ticks = frame.end // interval > frame.t // interval and frame.end > began + FIRST
+        if ticks or frame.t <= began + FIRST < frame.end or len(group) == MOST_FRAMES:
             yield group
-            group, due = [], frame.end + interval
+            group = []
     if group:
         yield group
 
 
-def _probe(detector: Detector, group: list[Frame], glance: Glance) -> list[Quad]:
+def _probe(detector: Detector, group: list[Frame], glance: Glance, least_score: float) -> list[Quad]:
     frame = group[-1]
     if isinstance(detector, FcnDetector):  # which needs no colour
         scale = np.divide(frame.size, glance.size, dtype=np.float32)
-        return [found.quad * scale for found in detector.find(glance.grey)]
+        return [found.quad * scale for found in detector.find(glance.grey) if found.score >= least_score]
     neighbours = (earlier.grey for earlier in reversed(group[:-1]))
     return detector.detect(frame.colour(frame.size), neighbours)

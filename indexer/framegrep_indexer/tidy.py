@@ -53,7 +53,7 @@ def _waypoints(line: Line) -> tuple[Waypoint, ...]:
 
 
 def _merit(line: Line) -> float:
-    return len(line.text) * line.confidence**8 * (line.end - line.start) ** 0.2
+    return len(_letters(line)) * line.confidence**8 * (line.end - line.start) ** 0.2
 
 
 def _is_one_line(earlier: Line, later: Line) -> bool:

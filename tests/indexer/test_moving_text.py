@@ -67,6 +67,18 @@ def test_ticker_items_are_parted(read, between):
     assert_items(read([ticker], 6), ticker)
 
 
+def test_a_ticker_between_a_label_and_a_clock(read):
+    ticker = Ticker(["Storm closes the coast road", "Ferry fares go up"], "  •  ", left=110, right=540)
+    label = Caption("NEWS", 0, 6, (0.085, 0.92), 24, outline=0)
+    clock = Caption("12:45", 0, 6, (0.92, 0.92), 24, outline=0)
+    lines = read([ticker, label, clock], 5.4)
+    assert [(line.text, line.role) for line in lines if not line.path] == [
+        ("NEWS", "logo"),
+        ("12:45", "clock"),
+    ]
+    assert_items([line for line in lines if line.path], ticker)
+
+
 @pytest.mark.parametrize("start", [0.2, 0.32])
 def test_a_lower_third_that_slides_in_is_one_line(read, start):
     def sliding(t):
@@ -115,15 +127,12 @@ def test_a_slide_is_not_read_again_as_it_is_built_up(read, readings):
     assert len(readings) < 3 * len(lines)  # the whole page at each change would be five times
 
 
-def smoothly(t):
-    return np.interp(t, [0.5, 1.7, 2.3, 3.3], [0, 224, 224, 448])
-
-
-def in_jumps(t):
-    return 112 * min(4, int(t / 0.8))
-
-
-@pytest.mark.parametrize(("scrolled", "rows"), [(smoothly, STORY), (in_jumps, STORY), (in_jumps, PROSE)])
+@pytest.mark.parametrize("rows", [STORY, PROSE], ids=["unlike rows", "like rows"])
+@pytest.mark.parametrize(
+    "scrolled",
+    [lambda t: np.interp(t, [0.5, 1.7, 2.3, 3.3], [0, 224, 224, 448]), lambda t: 112 * min(4, int(t / 0.8))],
+    ids=["smoothly", "in jumps"],
+)
 def test_each_line_of_a_scrolling_page_is_read_once(read, readings, scrolled, rows):
     lines = read([Page(rows, 0, 4, scrolled=scrolled)], 4, background=plain(250))
     assert [(line.text, line.role) for line in lines] == [(row, "other") for row in rows]

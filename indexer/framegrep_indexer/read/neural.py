@@ -21,7 +21,10 @@ HEIGHT = 48
 # Each new width costs the network about 30 ms to prepare for, so there are few.
 WIDTHS = (64, 96, 136, 192, 256, 336, 432, 544, 688, 864, 1088, 1440, 1920)
 NEARLY = 5.0  # by which a space's logit may fall short of the best
-SPACEABLE = re.compile("[A-Za-z0-9;!?&-][A-Za-z0-9&-]|,[A-Za-z]|[\u3400-\u9fff]{2}")
+# Where such a space is believed: never so as to leave a lone letter that is no word.
+SPACEABLE = re.compile(
+    r"(?:(?<=[A-Za-z])[A-Za-z]|[aAI0-9,;!?&-])(?:[A-Za-z]{2}|[aAI&-]|(?<!,)[0-9])|[\u3400-\u9fff]{2}"
+)
 # The network has six steps for each height, and drops letters from small print that is this dense.
 CROWDED = 2.9  # characters in one height
 SMALL = 30  # pixels
@@ -115,7 +118,7 @@ def fitted(picture: Picture, stretch: float) -> NDArray[Any]:
 
 
 def _is_crowded(picture: Picture, spelling: Spelling) -> bool:
-    if len(picture) > SMALL or len(spelling.text) < 4 or spelling.foreign or spelling.confidence < 0.6:
+    if len(picture) > SMALL or len(spelling.text) < 8 or spelling.foreign or spelling.confidence < 0.85:
         return False
     heights = np.ptp(spelling.places) * picture.shape[1] / picture.shape[0]
     return bool(len(spelling.text) - 1 > CROWDED * heights)

@@ -6,7 +6,7 @@ from framegrep_indexer.track.sight import Sighting
 
 LEGIBLE = 0.6
 MOST_KEPT = 6
-MOST_TRIES = 5  # for a better reading; the wait doubles after each
+MOST_TRIES = 4  # for a better reading; the wait doubles after each
 
 
 class Ballot:
@@ -28,7 +28,7 @@ class Ballot:
     def is_open(self, t: float) -> bool:
         if self.best.spelling.certain:
             return False
-        promising = self.legible or (len(self.best.spelling.text) >= 4 and self.tries < 3)
+        promising = self.legible or (self.best.spelling.bulk >= 6 and self.tries < 3)
         return promising and self.tries < MOST_TRIES and t - self.last.t > 0.1 * 2**self.tries
 
     def _support(self, sighting: Sighting) -> float:

@@ -111,7 +111,7 @@ def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:
 def _rows(sighting: Sighting) -> list[Quad]:
     """Lines that nearly touch are often boxed as one. A valley in the strokes shows where to part them."""
     length, height = geometry.length(sighting.quad), geometry.height(sighting.quad)
-    if not HOPELESS < sighting.spelling.confidence < FAIR or height < 24:
+    if not HOPELESS < sighting.spelling.confidence < FAIR or height < 48:
         return []
     strokes = np.abs(cv2.Sobel(sighting.picture, cv2.CV_32F, 1, 0)).mean(axis=(1, 2))
     profile = cv2.resize(strokes[:, None], (1, 20), interpolation=cv2.INTER_AREA)[:, 0]

@@ -59,10 +59,11 @@ def _pursue(frames: list[Frame], track: Track, shifts: list[Quad]) -> tuple[Quad
 
 
 def _is_trusted(track: Track, change: Change) -> bool:
-    """Whether a change of look can pass unread. On a line that stands still, it may be one digit."""
+    """Whether a change of look can pass unread. On a clear line that stands still, it may be one digit."""
     if track.tape:
         return True
-    return track.trust > 0 and (not track.legible or (track.moving and not change.rewritten))
+    vague = track.moving or (track.ballot.tries > 1 and track.best.spelling.confidence < 0.9)
+    return track.trust > 0 and (not track.legible or (vague and not change.rewritten))
 
 
 def _settle(reader: NeuralReader, frame: Frame, doubts: list[tuple[Track, Quad]]) -> list[Track]:

@@ -15,7 +15,7 @@ from framegrep_indexer.video import Frame
 
 SECONDS = 4.0
 MOST_BYTES = 40_000_000  # for the probed frames, and as much again for the frames between them
-SLOT_SECONDS = 1.5
+SLOT_SECONDS = 1.0
 SMALLEST = 10  # pixels; a sign that was further off than this was not yet text
 
 
@@ -60,11 +60,11 @@ class History:
             return []
         return [geometry.pad(quad, min(0, 2 * geometry.height(quad) - geometry.length(quad) / 2), 0)]
 
-    def begin(self, track: Track) -> None:
+    def begin(self, track: Track, others: list[Track]) -> None:
         """Follow a line that the last step found back to its first frame, or to the line before it."""
         ends = [end for end, quad in self._ended if geometry.overlap(quad, track.quad) > 0.5]
         earliest = max(ends, default=0.0)
-        quads, look = self._trail(track, earliest) if track.legible else ([track.quad], track.look)
+        quads, look = self._trail(track, earliest, others) if track.legible else ([track.quad], track.look)
         first = len(self.steps) - len(quads)
         track.quad = quads[0]
         for number, quad in enumerate(quads):
@@ -90,7 +90,7 @@ class History:
             if track.popped_in or track.popped_out:
                 self._slot = track.end, track.quad
 
-    def _trail(self, track: Track, earliest: float) -> tuple[list[Quad], Look]:
+    def _trail(self, track: Track, earliest: float, others: list[Track]) -> tuple[list[Quad], Look]:
         """Where the line was at each step up to the last, and how it looked at the first."""
         quads, look, velocity = [track.quad], track.look, np.zeros_like(track.quad)
         for number in range(len(self.steps) - 1, 0, -1):
@@ -100,6 +100,10 @@ class History:
             quad, change = motion.pursue(look, quads[0], velocity, frames, moving=bool(velocity.any()))
             if quad is None or (change.rewritten and track.best.spelling.certain and change.likeness < 0.9):
                 break
+            if quad is not quads[0] and track.best.clipped:
+                break  # half a line is too like others to follow
+            if any(other.was_at(frames[-1].t, quad) for other in others):
+                break  # a row that looks much the same
             if geometry.height(quad) < min(SMALLEST, 0.9 * geometry.height(track.quad)):
                 break
             velocity = (quad - quads[0]) / (frames[-1].t - frames[0].t)

@@ -6,7 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from framegrep_indexer import geometry
-from framegrep_indexer.protocols import Quad
+from framegrep_indexer.protocols import Picture, Quad
+from framegrep_indexer.track import motion
 from framegrep_indexer.track.look import Look
 from framegrep_indexer.video import Frame
 
@@ -23,26 +24,39 @@ def part(quad: Quad, frames: list[Frame], crawling: bool = False) -> list[Quad]:
     height, length = geometry.height(quad), geometry.length(quad)
     if len(frames) < 3 or geometry.slant(quad) or length < 2 * height:
         return [quad]
-    look = Look(frames[len(frames) // 2].grey, quad)
-    fleeting = look.strokes & look.changes(frames[0].grey, quad)
+    first, middle, last = (frame.grey for frame in (frames[0], frames[len(frames) // 2], frames[-1]))
+    look = Look(middle, quad)
+    fleeting = look.strokes & look.changes(first, quad)
     if np.count_nonzero(fleeting) < look.size[1]:
         return [quad]
-    core = np.s_[look.size[1] // 5 : -look.size[1] // 5, : look.line_width]  # a wide box overhangs the plates
-    moved = (fleeting & look.changes(frames[-1].grey, quad))[core].sum(axis=0)
-    strokes = look.strokes[core].sum(axis=0)
-    crawls = _crawling(moved, strokes, look.size[1])
-    if not len(crawls):
+    left, right = _walls(look, fleeting & look.changes(last, quad), 0 if crawling else SHADE)
+    if not (left or right):
         return [quad]
-    patch = look.patch[:, : look.line_width]
-    least = 0 if crawling else SHADE
-    right = _wall(patch, strokes, crawls[0], crawls[-1] + 1, least)
-    left = _wall(
-        patch[:, ::-1], strokes[::-1], len(strokes) - crawls[-1] - 1, len(strokes) - crawls[0], least
-    )
     scale, inset = length / look.line_width, INSET * height
     a, b = length - left * scale if left else -inset, right * scale if right else length + inset
-    pieces = [(a + inset, b - inset), (0, a - inset), (b + inset, length)]
-    return [geometry.place(quad, (round(x0), 0, round(x1), height)) for x0, x1 in pieces if x1 - x0 > 2]
+    extents = [(a + inset, b - inset), (0, a - inset), (b + inset, length)]
+    pieces = [geometry.place(quad, (round(x0), 0, round(x1), height)) for x0, x1 in extents if x1 - x0 > 2]
+    return pieces if pieces and (crawling or _may_crawl(pieces[0], middle, last)) else [quad]
+
+
+def _may_crawl(quad: Quad, before: Picture, after: Picture) -> bool:
+    """A brief cue is fleeting too, but is not found again beside where it was."""
+    if geometry.length(quad) < 1.2 * geometry.height(quad):
+        return True  # too little to look for
+    return motion.search(Look(before, quad), after, quad, reach=1.0, bend=False)[1].likeness > 0.4
+
+
+def _walls(look: Look, fleeting: NDArray[Any], least: int) -> tuple[int | None, int | None]:
+    """Where standing text begins on each side of what crawls, counted from the opposite end."""
+    width, height = look.line_width, look.size[1]
+    core = np.s_[height // 5 : -height // 5, :width]  # a wide box overhangs the plates
+    patch, strokes = look.patch[:, :width], look.strokes[core].sum(axis=0)
+    crawls = _crawling(fleeting[core].sum(axis=0), strokes, height)
+    if not len(crawls):
+        return None, None
+    start, end = crawls[0], crawls[-1] + 1
+    left = _wall(patch[:, ::-1], strokes[::-1], width - end, width - start, least)
+    return left, _wall(patch, strokes, start, end, least)
 
 
 def _crawling(moved: NDArray[Any], strokes: NDArray[Any], height: int) -> NDArray[Any]:

@@ -29,7 +29,10 @@ def _beyond(path: Path, window: Bounds) -> list[Path]:
     left = window[2 + axis] - last[1 + axis] if move[axis] > 0 else last[3 + axis] - window[axis]
     if not 0 < left < RUN_OUT * height or abs(move[axis]) < left / 4:
         return []
-    return [last + np.r_[step[0], move, move] * left / abs(move[axis])]
+    steps = left / abs(move[axis])
+    speeds = np.diff(path[-3:, 1 + axis]) / np.diff(path[-3:, 0])
+    steady = np.ptp(speeds) < 0.25 * np.abs(speeds).max()
+    return [last + np.r_[step[0] * (steps if steady else min(steps, 1)), move * steps, move * steps]]
 
 
 def within(path: Path, x0: float, x1: float) -> Path:

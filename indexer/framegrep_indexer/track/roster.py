@@ -127,5 +127,7 @@ def _outdoes(sighting: Sighting, main: Track, lines: list[Track]) -> bool:
     spelling, known = sighting.spelling, main.best.spelling
     if main.tape or spelling.confidence < max(LEGIBLE, known.confidence - 0.15):
         return False
-    gain = spelling.merit - sum(line.best.spelling.merit for line in lines)
-    return (gain > 0.5 and not known.certain) or (spelling.extends(known) and gain > 0.5 - len(lines))
+    parts = [line.best.spelling for line in lines]
+    if spelling.merit > known.merit - 0.5 and all(spelling.extends(part) for part in parts):
+        return True
+    return not known.certain and spelling.merit > sum(part.merit for part in parts) + 0.5

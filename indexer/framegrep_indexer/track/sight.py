@@ -32,12 +32,12 @@ class Sighting:
         low, high = sorted((geometry.height(self.quad), geometry.height(quad)))
         nested = high > 1.8 * low and min(self.spelling.confidence, spelling.confidence) > 0.9
         nested = nested and spelling.letters[0] not in self.spelling.letters[0]
-        return geometry.overlap(self.quad, quad) > (0.9 if nested else 0.5)
+        return geometry.overlap(self.quad, quad) > (0.9 if nested else 0.4 if self.spelling.bulk < 4 else 0.5)
 
     @property
     def weight(self) -> float:
         size = min(1.0, geometry.height(self.quad) / 40) ** 0.5
-        return self.spelling.confidence**6 * size * (0.2 if self.clipped else 1.0)
+        return self.spelling.confidence**12 * size * (0.2 if self.clipped else 1.0)
 
 
 def is_clipped(quad: Quad, size: geometry.Size) -> bool:

@@ -16,7 +16,6 @@ class Sweeps:
         self._wait = longest_wait / 4
         self._last = -math.inf
         self._stale = True
-        self._cut = False
 
     def hurry(self) -> None:
         """There is text about that the probe misses."""
@@ -24,10 +23,9 @@ class Sweeps:
 
     def take_turn(self, step: Step, new_boxes: int) -> bool:
         self._stale |= step.changed
-        self._cut |= step.cut
-        wait = SOONEST if new_boxes >= CROWD else self._wait / (2 if self._cut else 1)
-        if not self._stale or step.frame.t - self._last < max(SOONEST, wait):
+        wait = SOONEST if new_boxes >= CROWD else self._wait
+        if not self._stale or step.frame.t - self._last < wait:
             return False
-        self._last, self._stale, self._cut = step.frame.t, False, False
+        self._last, self._stale = step.frame.t, False
         self._wait = min(2 * self._wait, self._longest)
         return True

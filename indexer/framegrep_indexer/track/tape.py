@@ -43,9 +43,9 @@ class Tape:
         shift, rim = self.shifts[-1][1], RIM * self.height
         self.window = min(self.window[0], x0), max(self.window[1], x1)
         if x1 - shift > self.right:
-            self._take(frame, max(0.0, self.right + shift - rim), x1)
+            self._take(frame, max(0.0, max(self.left, self.right - rim) + shift), x1)
         if x0 - shift < self.left:
-            self._take(frame, x0, min(frame.size[0], self.left + shift + rim))
+            self._take(frame, x0, min(frame.size[0], min(self.right, self.left + rim) + shift))
         self.left, self.right = min(self.left, x0 - shift), max(self.right, x1 - shift)
 
     def shifts_around(self, start: float, end: float) -> list[tuple[float, float]]:

@@ -84,6 +84,10 @@ class Track:
         """Where the line will be if it goes on as it has."""
         return self.quad + self.velocity * (t - self.path[-1][0])
 
+    def was_at(self, t: float, quad: Quad) -> bool:
+        places = (place for when, place in self.path[-20:] if when == t)
+        return self.legible and any(geometry.covered(place, quad) > 0.6 for place in places)
+
     def move(self, t: float, quad: Quad) -> None:
         if self.tape:
             self.tape.move(t, float(quad[0, 0] - self.quad[0, 0]))
@@ -128,6 +132,8 @@ class Track:
             return False
         box, height = geometry.measure(self.quad, quad), geometry.height(self.quad)
         own = 0, 0, geometry.length(self.quad), height
+        if self.tape:  # which takes in by itself whatever else is on its row
+            return min(box[2], own[2]) - max(box[0], 0) > height / 2 and 0 < (box[1] + box[3]) / 2 < height
         if not self.legible and geometry.area(box) < 0.4 * geometry.area(own):
             return False  # text may come up in front of a texture
         return any(_stands_for(box, known, SLACK * height) for known in [own, *self._claims])

@@ -37,7 +37,7 @@ class Tracker:
             self._history.finish(track)
         for track in roster.live:
             track.record(step, track.quad)
-        begun = [self._begin(step, sighting) for sighting in fresh]
+        begun = [self._begin(step, sighting, roster.live) for sighting in fresh]
         self._live = roster.live = join_pieces(self._reader, step, roster.live + begun)
         roster.claim(leads if sightings else [])
         return done
@@ -63,12 +63,12 @@ class Tracker:
         blinks = [(track, track.gauge(frames[0]).blink(frames)) for track in still]
         return [track.split(blink[0].t, blink[1].t) for track, blink in blinks if blink]
 
-    def _begin(self, step: Step, sighting: Sighting) -> Track:
+    def _begin(self, step: Step, sighting: Sighting, others: list[Track]) -> Track:
         probed = any(geometry.covered(sighting.quad, hint) > 0.4 for hint in step.hints)
         track = Track(step.frame, sighting, probed)
         if not probed and sighting.spelling.merit > 1.5:
             self._finder.sweeps.hurry()
-        self._history.begin(track)
+        self._history.begin(track, others)
         return track
 
 
