@@ -54,7 +54,7 @@ def slide(title, start, end, points=POINTS, place=left, built=0):
 @pytest.mark.parametrize(
     "where",
     [{}, {"y": 60}, {"y": 360}, {"place": left}, {"place": left, "y": 60}, {"x": 1200, "anchor": "rm"}],
-    ids=str,
+    ids=["bottom", "top", "middle", "left", "top left", "right"],
 )
 def test_a_flow_of_subtitles_wherever_it_is_set(speech, where):
     check(subtitle=run(SPEECH[speech], **where), logo=[replace(LOGO, box=(1100, 130, 1230, 160))])
