@@ -18,6 +18,6 @@ class Effort:
 
 EFFORTS: dict[Preset, Effort] = {
     "fast": Effort(1.0, 250_000, 0.85, 0, 0, hasty=True),
-    "balanced": Effort(0.23, 360_000, 0.76, 520_000, 8.0),
+    "balanced": Effort(0.23, 360_000, 0.76, 520_000, 12.0),
     "thorough": Effort(0.115, 920_000, 0.0, 2_100_000, 2.0, frame_pixels=3840 * 2160),
 }

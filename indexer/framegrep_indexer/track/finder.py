@@ -24,7 +24,7 @@ from framegrep_indexer.track.sweeps import Sweeps
 
 SAME_BOX = 0.8  # of intersection over union
 SMALLEST = 5  # pixels
-HOPELESS, FAIR, GOOD = 0.3, 0.9, 0.97  # confidences
+HOPELESS, LIKELY, FAIR, GOOD = 0.35, 0.75, 0.9, 0.96  # confidences
 
 Test = Callable[[Quad], bool]
 
@@ -93,10 +93,11 @@ def _unread(quads: list[Quad], sightings: list[Sighting]) -> list[Quad]:
 
 
 def _is_doubtful(sighting: Sighting) -> bool:
-    confidence, short = sighting.spelling.confidence, sighting.spelling.bulk < LEAST_BULK
-    if sighting.confirmed:
-        return not short and HOPELESS < confidence < FAIR
-    return confidence > HOPELESS and (short or confidence < GOOD)
+    """Worth the stock detector's opinion: neither plainly text nor plainly none."""
+    confidence = sighting.spelling.confidence
+    if sighting.spelling.bulk < LEAST_BULK:
+        return not sighting.confirmed and confidence > LIKELY
+    return HOPELESS < confidence < (FAIR if sighting.confirmed else GOOD)
 
 
 def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:

@@ -13,7 +13,7 @@ class Sweeps:
 
     def __init__(self, longest_wait: float) -> None:
         self._longest = longest_wait
-        self._wait = longest_wait / 4
+        self._wait = longest_wait / 2
         self._last = -math.inf
         self._stale = True
 
@@ -27,5 +27,5 @@ class Sweeps:
         if not self._stale or step.frame.t - self._last < wait:
             return False
         self._last, self._stale = step.frame.t, False
-        self._wait = min(2 * self._wait, self._longest)
+        self._wait = min(3 * self._wait, self._longest)
         return True
