@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache
@@ -93,9 +94,10 @@ def number_in(grey):
 
 
 def save(path, way):
-    with path.open("w+b") as file:
+    # Under root, the AV1 encoder gives the thread that opens it real-time priority, which starves all else.
+    with path.open("w+b") as file, ThreadPoolExecutor(1) as thread:
         while way:
-            _write(file, way)
+            thread.submit(_write, file, way).result()
             way = way.later
     return path
 
