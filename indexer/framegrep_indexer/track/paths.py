@@ -32,7 +32,9 @@ def _beyond(path: Path, window: Bounds) -> list[Path]:
     steps = left / abs(move[axis])
     speeds = np.diff(path[-3:, 1 + axis]) / np.diff(path[-3:, 0])
     steady = np.ptp(speeds) < 0.25 * np.abs(speeds).max()
-    return [last + np.r_[step[0] * (steps if steady else min(steps, 1)), move * steps, move * steps]]
+    # At a changing pace, all that is known is that it took under a step, and longer the further it went.
+    taken = steps if steady else min(steps, left / (left + height))
+    return [last + np.r_[step[0] * taken, move * steps, move * steps]]
 
 
 def within(path: Path, x0: float, x1: float) -> Path:
