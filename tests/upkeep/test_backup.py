@@ -75,7 +75,8 @@ def test_a_bad_backup_changes_nothing(library, film, tmp_path):
     backup(library, tmp_path / "saved.zip")
     data = (tmp_path / "saved.zip").read_bytes()
     (tmp_path / "cut.zip").write_bytes(data[:-500])
-    (tmp_path / "flipped.zip").write_bytes(data[:-2000] + b"rot" + data[-1997:])
+    rot = bytes(byte ^ 0xFF for byte in data[500:520])  # within the catalogue, which comes first
+    (tmp_path / "flipped.zip").write_bytes(data[:500] + rot + data[520:])
     with ZipFile(tmp_path / "saved.zip") as archive:
         archive.extract("catalogue.db", tmp_path)
     with closing(sqlite3.connect(tmp_path / "catalogue.db")) as db, db:
