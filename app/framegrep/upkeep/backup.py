@@ -21,7 +21,7 @@ from framegrep.catalogue.database import Database
 from framegrep.errors import BadInput, NoRoom
 from framegrep.formats.files import whole
 from framegrep.library import CATALOGUE, Library
-from framegrep.sources.locations import is_upload
+from framegrep.sources.locations import is_url
 
 UPLOAD = re.compile(r"uploads/\w+/[^/\\.][^/\\]*")
 
@@ -88,7 +88,9 @@ def _count(database: Database) -> int:
 
 def _uploads(database: Database) -> list[str]:
     with database.read() as db:
-        names = list(filter(is_upload, db.scalars(select(schema.files.c.location))))
+        locations = db.scalars(select(schema.files.c.location))
+        # Only uploads are stored by a relative path, so any other is a stray that must be refused.
+        names = [name for name in locations if not (is_url(name) or Path(name).is_absolute())]
     for name in names:
         if not UPLOAD.fullmatch(name):
             raise BadInput(f"the catalogue lists an upload outside the library: {name}")
