@@ -5,6 +5,7 @@ from dataclasses import replace
 from rapidfuzz import fuzz
 
 from framegrep_indexer import geometry
+from framegrep_indexer.classify.roles.phrasing import letters
 from framegrep_search.records import Line, Waypoint
 
 SIGN_LOST = 2.0  # seconds for which a sign may be hidden or blurred and still be one line
@@ -53,7 +54,7 @@ def _waypoints(line: Line) -> tuple[Waypoint, ...]:
 
 
 def _merit(line: Line) -> float:
-    return len(_letters(line)) * line.confidence**8 * (line.end - line.start) ** 0.2
+    return len(letters(line.text)) * line.confidence**8 * (line.end - line.start) ** 0.2
 
 
 def _is_one_line(earlier: Line, later: Line) -> bool:
@@ -68,12 +69,12 @@ def _is_piece(earlier: Line, later: Line) -> bool:
     """They show together, one within the other."""
     t = (later.start + min(earlier.end, later.end)) / 2
     inside = geometry.shared(earlier.box_at(t), later.box_at(t)) > 0.6
-    return inside and fuzz.partial_ratio(_letters(earlier), _letters(later)) >= 65
+    return inside and fuzz.partial_ratio(letters(earlier.text), letters(later.text)) >= 65
 
 
 def _flickers(earlier: Line, later: Line) -> bool:
     """For graphics that stand still. After any gap, the same words are a cue said twice, unless a logo's."""
-    ours, theirs = _letters(earlier), _letters(later)
+    ours, theirs = letters(earlier.text), letters(later.text)
     shorter, longer = sorted(line.end - line.start for line in (earlier, later))
     fleeting = shorter < FLEETING
     alike = ours == theirs or (fleeting and fuzz.partial_ratio(ours, theirs) >= 70)
@@ -88,16 +89,12 @@ def _is_found_again(earlier: Line, later: Line) -> bool:
     reach = (1 + 3 * gap) * max(y1 - y0, box[3] - box[1]) if earlier.path or later.path else 0
     if geometry.shared((x0 - reach, y0 - reach, x1 + reach, y1 + reach), box) <= 0.3:
         return False
-    shorter, longer = sorted((_letters(earlier), _letters(later)), key=len)
+    shorter, longer = sorted((letters(earlier.text), letters(later.text)), key=len)
     within = len(shorter) > 1 and shorter in longer
     if earlier.kind == later.kind == "graphics":
         return within and gap < 0.5
     misread = min(earlier.confidence, later.confidence) < CLEAR and fuzz.ratio(shorter, longer) >= 70
     return within or misread
-
-
-def _letters(line: Line) -> str:
-    return "".join(filter(str.isalnum, line.text)).casefold()
 
 
 def _rounded(line: Line, start: float, end: float) -> Line:
