@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from framegrep.sources.locations import shown
+from framegrep.sources.locations import is_upload, shown
 from framegrep.sources.scan import Scan
 from support.library import found
 
@@ -80,3 +80,9 @@ def test_an_unreadable_folder_gets_one_line(film, monkeypatch):
 )
 def test_what_is_shown_holds_no_secret(location, expected):
     assert shown(location) == expected
+
+
+@pytest.mark.parametrize("name", ["", ".", "..", "../a.mp4", "b/a.mp4", "..\\a.mp4"])
+def test_an_upload_is_a_file_in_its_own_folder(name):
+    assert is_upload("uploads/0123456789abcdef/a.mp4") and not is_upload("uploads/2019/a.mp4")
+    assert not is_upload(f"uploads/0123456789abcdef/{name}")

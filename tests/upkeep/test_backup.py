@@ -90,3 +90,23 @@ def test_a_bad_backup_changes_nothing(library, film, tmp_path):
             with pytest.raises(BadInput, match=cause):
                 restore(empty, tmp_path / f"{name}.zip")
         assert (states(empty), sorted(empty.folder.iterdir())) == ({}, before)
+
+
+def test_a_mistyped_library_does_not_replace_a_backup(library, film, tmp_path):
+    library.add(film("a.mp4"))
+    backup(library, saved := tmp_path / "saved.zip")
+    before = saved.read_bytes()
+    with framegrep.Library(tmp_path / "mistyped") as empty, pytest.raises(BadInput, match="never held"):
+        backup(empty, saved, replace=True)
+    assert saved.read_bytes() == before
+    assert backup(library, saved, replace=True).videos == 1
+
+
+def test_an_upload_whose_long_name_was_cut_at_a_dot_is_backed_up(library, film, tmp_path):
+    name = f".{'a' * 195}.mp4"
+    with library.uploads.receive(f"long{name}") as upload:
+        upload.write(film("a.mp4").read_bytes())
+        assert upload.finish().video.name == name
+    backup(library, tmp_path / "saved.zip")
+    with framegrep.Library(tmp_path / "new") as copy:
+        assert restore(copy, tmp_path / "saved.zip") == (1, [], None)

@@ -12,7 +12,7 @@ from framegrep_indexer.errors import BadVideo
 URL = re.compile(r"(s3|https?)://", re.IGNORECASE)
 # The first form is for a password that holds a slash, as generated ones do.
 CREDENTIALS = re.compile(r"(?<=://)(?:[^/\s:]*:(?!\d+/)\S*|[^/\s]*)@")
-UPLOAD = re.compile(r"uploads/[0-9a-f]{16}/[^/]+")
+UPLOAD = re.compile(r"uploads/[0-9a-f]{16}/(?!\.+$)[^/\\]+")
 QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
 
@@ -21,6 +21,7 @@ def is_url(location: str) -> bool:
 
 
 def is_upload(location: str) -> bool:
+    """Such a file may be written by a restore and deleted with its video, so it must not lead elsewhere."""
     return UPLOAD.fullmatch(location) is not None
 
 
@@ -73,10 +74,12 @@ def current_stamp(location: str) -> str:
 
 def is_missing(location: str) -> bool:
     """Whether a local file is surely not there. One that is only out of reach is not missing."""
-    try:
-        return not is_url(location) and not Path(location).stat()
-    except OSError as error:
-        return isinstance(error, FileNotFoundError | NotADirectoryError)
+    if not is_url(location):
+        try:
+            Path(location).stat()
+        except OSError as error:
+            return isinstance(error, FileNotFoundError | NotADirectoryError)
+    return False
 
 
 @contextmanager

@@ -4,7 +4,6 @@ The search index is left out, as it is made from the catalogue.
 """
 
 import os
-import re
 import shutil
 import time
 import zlib
@@ -21,9 +20,7 @@ from framegrep.catalogue.database import Database
 from framegrep.errors import BadInput, NoRoom
 from framegrep.formats.files import whole
 from framegrep.library import CATALOGUE, Library
-from framegrep.sources.locations import is_url
-
-UPLOAD = re.compile(r"uploads/\w+/[^/\\.][^/\\]*")
+from framegrep.sources.locations import is_upload, is_url
 
 
 class Outcome(NamedTuple):
@@ -39,6 +36,10 @@ def backup(library: Library, path: Path, uploads: bool = True, replace: bool = F
         if not replace:
             raise BadInput(f"{path}: it exists; choose another name, or say --replace for an earlier backup")
         _open(path).close()
+        if not library.database.was_used():  # a mistyped --library, or a drive that is not mounted
+            raise BadInput(
+                f"{path}: left as it is, since the library in {library.folder} has never held a video"
+            )
     with whole(path) as draft, _scratch(path.parent) as scratch:
         with closing(Database(Path(scratch, CATALOGUE))) as snapshot:
             snapshot.copy_from(library.database)
@@ -92,7 +93,7 @@ def _uploads(database: Database) -> list[str]:
         # Only uploads are stored by a relative path, so any other is a stray that must be refused.
         names = [name for name in locations if not (is_url(name) or Path(name).is_absolute())]
     for name in names:
-        if not UPLOAD.fullmatch(name):
+        if not is_upload(name):
             raise BadInput(f"the catalogue lists an upload outside the library: {name}")
     return names
 
@@ -118,7 +119,7 @@ def _open(path: Path) -> ZipFile:
 
 def _unpack(path: Path, folder: Path) -> None:
     with _open(path) as archive:
-        members = [m for m in archive.infolist() if m.filename == CATALOGUE or UPLOAD.fullmatch(m.filename)]
+        members = [m for m in archive.infolist() if m.filename == CATALOGUE or is_upload(m.filename)]
         if (size := sum(member.file_size for member in members)) > shutil.disk_usage(folder).free:
             raise NoRoom(f"the backup needs {size:,} bytes, more than the library's disk has free")
         try:
