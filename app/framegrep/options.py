@@ -76,6 +76,10 @@ def parse_region(value: str | Iterable[float]) -> tuple[float, float, float, flo
 
 
 def parse_metadata(pairs: list[str] | None) -> dict[str, str] | None:
-    if wrong := [pair for pair in pairs or () if "=" not in pair[1:]]:
-        raise BadOption(f"write metadata as KEY=VALUE, not {wrong[0]!r}")
-    return {key.strip(): value.strip() for key, _, value in (p.partition("=") for p in pairs or ())} or None
+    metadata = {}
+    for pair in pairs or ():
+        key, equals, value = map(str.strip, pair.partition("="))
+        if not key or not equals:
+            raise BadOption(f"write metadata as KEY=VALUE, not {pair!r}")
+        metadata[key] = value
+    return metadata or None

@@ -99,12 +99,31 @@ def test_jobs_remove_reindex_and_doctor(cli, film, tmp_path):
         (["search", "a", "--limit", "0"], "10,000"),
         (["index", ".", "--from", "soon"], "not a time"),
         (["jobs", "retry", "9"], "no job 9"),
+        (["jobs", "list", "9"], "no job 9"),
+        (["jobs", "cancel", "--all", "--state", "done"], "queued or reading"),
+        (["index", ".", "--meta", " =1999"], "KEY=VALUE"),
         (["worker"], "FRAMEGREP_BROKER"),
     ],
 )
 def test_a_mistake_gets_one_line(cli, arguments, cause):
     (line,) = cli(*arguments, status=2).stderr.splitlines()
     assert cause in line
+
+
+def test_jobs_keeps_to_the_jobs_and_the_state_named(cli, film, library):
+    (empty := film("a.mp4").with_name("empty.mp4")).touch()
+    (failed,) = library.index(empty).jobs
+    (cancelled,) = library.add(film("a.mp4")).jobs
+    library.jobs.cancel(cancelled)
+    assert [job["id"] for job in cli.json("jobs", "list", empty)] == [failed]
+    cli("jobs", "retry", "--all", "--state", "failed", "--no-wait")
+    assert states(library) == {"empty.mp4": "queued", "a.mp4": "cancelled"}
+
+
+def test_common_slips_get_a_hint(cli, film, library, tmp_path):
+    assert "in quotes" in in_terminal(cli, "search", "ferry", "noon")
+    library.store(film("a.mp4"), Transcript(VideoInfo("a", 1, 1, 1), [Line("Ferry", 0, 1)]))
+    assert "--format srt > a.srt" in cli("export", "-o", "a.srt", cwd=tmp_path).stderr
 
 
 def test_a_search_of_a_folder_with_no_videos_says_so(cli, tmp_path):
@@ -157,7 +176,8 @@ def test_each_command_loads_only_what_it_needs_and_connects_nowhere(film, tmp_pa
 
 
 def test_help_and_completion(cli):
-    assert "framegrep index ~/Videos" in cli("index", "--help").stdout
+    shown = cli("index", "--help").stdout
+    assert "framegrep index ~/Videos" in shown and shown.splitlines()[0].count("...") <= 1
     asked = {"_FRAMEGREP_COMPLETE": "complete_bash", "COMP_WORDS": "framegrep search --ro", "COMP_CWORD": "2"}
     assert cli(env=os.environ | asked).stdout == "--role\n"
 

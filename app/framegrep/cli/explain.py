@@ -24,7 +24,7 @@ def explain(
         Path | None, Option("--output", "-o", metavar="FILE", help="The picture. [default: STEM-90s.png]")
     ] = None,
 ) -> None:
-    """Draw what is read at one moment: boxes, kinds, roles, readings and binarised crops.
+    """Draw what is read at one moment. Shows boxes, kinds, roles, readings and binarised crops.
 
     \b
     Examples:

@@ -25,7 +25,7 @@ def export(
     library: "Library",
     exporter: "Exporter",
     names: Annotated[
-        list[str] | None, Argument(metavar="[VIDEO]...", help="Paths, folders, URLs or ids. [default: all]")
+        list[str] | None, Argument(metavar="VIDEO", help="Paths, folders, URLs or ids. [default: all]")
     ] = None,
     collection: CollectionFilter = None,
 ) -> None:
@@ -73,7 +73,7 @@ def import_file(
     file: Annotated[Path, Argument(metavar="FILE", help="Google's results (.json), or a table (.csv).")],
     videos: Annotated[
         list[str] | None,
-        Argument(metavar="[VIDEO]...", help="The videos of Google's results. [default: those beside FILE]"),
+        Argument(metavar="VIDEO", help="The videos of Google's results. [default: those beside FILE]"),
     ] = None,
 ) -> None:
     """Bring in Google's text annotations, or a table of metadata.
@@ -91,7 +91,11 @@ def import_file(
         if is_table
         else imports.import_google(library, file, videos or ())
     )
-    if sum(1 for _ in map(say, problems)):
+    trouble = False
+    for problem in problems:
+        say(problem)
+        trouble = True
+    if trouble:
         raise Exit(TROUBLE)
 
 

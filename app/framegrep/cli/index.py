@@ -24,7 +24,7 @@ QUIET_SECONDS = 3  # of waiting on workers, before we ask whether there are any
 @with_reading_options
 def index(
     paths: Annotated[
-        list[str], Argument(metavar="PATH...", help="Files, folders, or s3:// or http(s):// URLs.")
+        list[str], Argument(metavar="PATH", help="Files, folders, or s3:// or http(s):// URLs.")
     ],
     library: "Library",
     options: dict[str, Any],

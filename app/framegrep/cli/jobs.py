@@ -3,6 +3,7 @@
 import logging
 import os
 import socket
+from collections.abc import Iterator
 from itertools import count
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -32,14 +33,14 @@ APPLIES_TO: dict[str, tuple["State", ...]] = {
 @with_library
 def jobs(
     library: "Library",
-    action: Annotated[Literal["list", "retry", "cancel"], Argument(metavar="[list|retry|cancel]")] = "list",
-    names: Annotated[list[str] | None, Argument(metavar="[JOB]...", help="Ids, or paths of videos.")] = None,
+    action: Annotated[Literal["list", "retry", "cancel"], Argument(metavar="ACTION")] = "list",
+    names: Annotated[list[str] | None, Argument(metavar="JOB", help="Ids, or paths of videos.")] = None,
     every: Annotated[bool, Option("--all", help="Retry or cancel every job that can be.")] = False,
     state: StateFilter = None,
     no_wait: NoWait = False,
     as_json: AsJson = False,
 ) -> None:
-    """List jobs with their progress and why any failed, or retry or cancel them.
+    """List, retry or cancel jobs. The list says why any failed.
 
     \b
     Examples:
@@ -50,15 +51,18 @@ def jobs(
     from framegrep.library.records import Batch
 
     if action == "list":
-        _list(library, state, as_json)
+        _list(library, names, state, as_json)
         return
     if not names and not every:
         raise FramegrepError(f"name the jobs to {action}, or say --all")
+    if state not in (None, *APPLIES_TO[action]):
+        raise FramegrepError(f"{action} is for jobs that are {' or '.join(APPLIES_TO[action])}")
+    states = (state,) if state else APPLIES_TO[action]
+    change = library.jobs.retry if action == "retry" else library.jobs.cancel
     batch = Batch()
-    for name in names or library.jobs.ids(*APPLIES_TO[action]):
+    for name in names or library.jobs.ids(*states):
         try:
-            ids = _resolve(library, name, APPLIES_TO[action])
-            batch.jobs += [getattr(library.jobs, action)(job_id).id for job_id in ids]
+            batch.jobs += [change(job_id).id for job_id in _resolve(library, name, states)]
         except FramegrepError as error:
             batch.problems.append(str(error))
     see_through(library, batch if action == "retry" else Batch(problems=batch.problems), not no_wait)
@@ -66,27 +70,40 @@ def jobs(
         raise Exit(TROUBLE)
 
 
-def _list(library: "Library", state: "State | None", as_json: bool) -> None:
+def _list(library: "Library", names: list[str] | None, state: "State | None", as_json: bool) -> None:
+    listed = [job for name in names for job in _named(library, name)] if names else _all(library, state)
+    for job in listed:
+        if state in (None, job.state):
+            print_json(job.to_dict()) if as_json else print(_as_text(job))
+
+
+def _all(library: "Library", state: "State | None") -> Iterator["Job"]:
     for offset in count(0, PAGE):
         page = library.jobs.page(PAGE, offset, state=state)
-        for job in page.items:
-            print_json(job.to_dict()) if as_json else print(_as_text(job))
+        yield from page.items
         if not page.more:
             return
 
 
+def _named(library: "Library", name: str) -> list["Job"]:
+    if is_id(name):
+        return [library.jobs.get(int(name))]
+    pages = [library.jobs.page(PAGE, video_id=video_id) for video_id in library.videos.find(name)]
+    if not pages:
+        raise NotFound(f"{shown(name)}: no job there")
+    return [job for page in pages for job in page.items]
+
+
 def _as_text(job: "Job") -> str:
     remark = job.error or ", ".join(job.workers)
-    return harmless(
-        f"{job.id:>5}  {job.state:<9} {job.progress:>4.0%}  {job.path}{f'  ({remark})' * bool(remark)}"
-    )
+    suffix = f"  ({remark})" if remark else ""
+    return harmless(f"{job.id:>5}  {job.state:<9} {job.progress:>4.0%}  {job.path}{suffix}")
 
 
 def _resolve(library: "Library", name: str | int, states: tuple["State", ...]) -> list[int]:
     if isinstance(name, int) or is_id(name):
         return [int(name)]
-    pages = (library.jobs.page(PAGE, video_id=video_id) for video_id in library.videos.find(name))
-    if ids := [job.id for page in pages for job in page.items if job.state in states]:
+    if ids := [job.id for job in _named(library, name) if job.state in states]:
         return ids
     raise NotFound(f"{shown(name)}: no job there is {' or '.join(states)}")
 

@@ -51,9 +51,7 @@ def _as_text(video: "Video") -> str:
 @with_library
 def remove(
     library: "Library",
-    names: Annotated[
-        list[str] | None, Argument(metavar="[VIDEO]...", help="Paths, folders, URLs or ids.")
-    ] = None,
+    names: Annotated[list[str] | None, Argument(metavar="VIDEO", help="Paths, folders, URLs or ids.")] = None,
     missing: Annotated[bool, Option("--missing", help="Remove the videos whose files are gone.")] = False,
 ) -> None:
     """Take videos out of the library, with their corrections. Your own files are never deleted.

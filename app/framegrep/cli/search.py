@@ -28,7 +28,7 @@ def search(
     library: "Library",
     options: dict[str, Any],
     paths: Annotated[
-        list[str] | None, Argument(metavar="[PATH]...", help="Index these first, and search only them.")
+        list[str] | None, Argument(metavar="PATH", help="Index these first, and search only them.")
     ] = None,
     kind: Annotated[str | None, Option(metavar="NAME", help="graphics or scene.")] = None,
     role: Annotated[
@@ -64,6 +64,8 @@ def search(
     if paths:
         batch = add_paths(library, paths, keep_options=True, **options)
         page, trouble = library.search_in(batch, query, filters, limit), bool(batch.problems)
+        if trouble and not batch.locations and any(path.isalnum() for path in paths):
+            chat("What follows the query is taken for paths; put a query of several words in quotes.")
     else:
         _check_no_reading(options)
         page = library.search_page(query, filters, limit)
@@ -72,7 +74,7 @@ def search(
     if page.more:
         chat(f"These are the best {limit}; --limit shows more.")
     if not page.items and not paths and not library.videos.counts():
-        chat("The library is empty; name some videos after the query, or run `framegrep index`.")
+        chat(f"The library in {library.folder} is empty; add a PATH to the search, or run `framegrep index`.")
     if (clips and not _cut_clips(library, page.items, clips)) or trouble:
         raise Exit(TROUBLE)
     if not page.items:

@@ -42,14 +42,14 @@ def serve(
 @with_settings
 def token(
     settings: "Settings",
-    action: Annotated[Literal["list", "add", "revoke"], Argument(metavar="[list|add|revoke]")] = "list",
-    name: Annotated[str, Argument(metavar="[NAME]", help="Whom or what it is for.", show_default=False)] = "",
+    action: Annotated[Literal["list", "add", "revoke"], Argument(metavar="ACTION")] = "list",
+    name: Annotated[str, Argument(metavar="NAME", help="Whom or what it is for.", show_default=False)] = "",
     admin: Annotated[bool, Option("--admin", help="May change things. [default: read-only]")] = False,
     collection: Annotated[
         list[str] | None, Option(metavar="NAME", help="Sees only this collection. May be repeated.")
     ] = None,
 ) -> None:
-    """List, add or revoke the tokens that open the web page and the API. A token is shown only once.
+    """List, add or revoke tokens for the web page and the API. A token is shown only once.
 
     \b
     Examples:

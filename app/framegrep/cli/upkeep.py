@@ -27,7 +27,7 @@ IDLE_SHARE = 50  # and this many times the work of a look
 @with_library
 @with_reading_options
 def watch(
-    folders: Annotated[list[str], Argument(metavar="FOLDER...", help="The folders to follow.")],
+    folders: Annotated[list[str], Argument(metavar="FOLDER", help="The folders to follow.")],
     library: "Library",
     options: dict[str, Any],
     collection: Filing = None,
