@@ -3,10 +3,13 @@
 import signal
 
 import pytest
+from sqlalchemy import select
 
 import framegrep
+from framegrep.catalogue.schema import tasks
 from framegrep.errors import BadInput
-from framegrep.jobs import leases, steps
+from framegrep.jobs import leases, messages, queue, steps
+from framegrep.jobs.queue import Host, Order
 from support.library import LONG, found, states, texts, until
 
 STEPS = ["open", "read", "join"]
@@ -123,3 +126,16 @@ def test_waiting_for_one_video_leaves_the_rest_of_the_queue(library, film):
     library.add([film("a.mp4", "Ferry at noon"), film("b.mp4", "Harbour closed")])
     library.index(film("c.mp4", "Ferry at noon"))
     assert states(library)["b.mp4"] == "queued" and found(library, "ferry")
+
+
+def test_each_host_hears_once_and_only_after_its_document_is_written(film):
+    with framegrep.Library(webhook="http://127.0.0.1/", webhook_secret="hush") as library:  # nothing is sent
+        for host in Host(1, {}, has_document=True), Host("two", {"year": 1999}, has_document=False):
+            job = library.submit_one(film("a.mp4"), Order(host=host))
+        with library.database.write() as db:
+            queue.end(db, job.id, "done")
+            messages.announce(db, job.id, webhook=True)
+            document, webhook = db.execute(select(tasks).order_by(tasks.c.id))
+    assert (document.step, document.data["id"], document.data["event"]["id"]) == ("document", 1, 1)
+    assert (webhook.step, webhook.data["id"], webhook.data["metadata"]) == ("webhook", "two", {"year": 1999})
+    assert webhook.data["event_id"] != document.data["event"]["event_id"]

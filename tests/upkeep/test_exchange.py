@@ -52,6 +52,15 @@ def test_googles_results_are_searchable_and_the_video_is_not_read_again(cli, lib
     assert len(found(library, "bakery")) == 2
 
 
+def test_googles_results_can_be_for_an_upload(library, film, tmp_path):
+    with library.uploads.receive("news.mp4") as upload:
+        upload.write(film("a.mp4").read_bytes())
+        path = upload.finish().video.path
+    (tmp_path / "results.json").write_bytes(render(NEWS, "google"))
+    assert list(import_google(library, tmp_path / "results.json", [path])) == []
+    assert found(library, "bakery") == [("news.mp4", "BAKERY")]
+
+
 def test_a_table_describes_videos(library, film, tmp_path):
     first, second = store(library, film("a.mp4")), store(library, film("more/b.mp4", "Tide"))
     library.videos.describe(second, title="Kept", metadata={"camera": "2"})

@@ -29,15 +29,17 @@ def announce(db: Connection, job_id: int, webhook: bool) -> None:
     here = hosts.c.location == job.location
     known = db.execute(select(hosts).where(here)).all()
     db.execute(hosts.update().where(here).values(waiting=False))
+    told = [host for host in known if host.waiting] or known
     events = {}
-    if webhook:
-        event = _event(db, job)
-        for host in [host for host in known if host.waiting] or known:
-            events[host.host_id] = event | {"id": json.loads(host.host_id), "metadata": host.metadata}
-        events = {key: each | {"event_id": uuid.uuid4().hex} for key, each in (events or {"": event}).items()}
+    if webhook and told:
+        for host in told:
+            own = {"id": json.loads(host.host_id), "metadata": host.metadata}
+            events[host.host_id] = _event(db, job) | own
+    elif webhook:
+        add(db, "webhook", _event(db, job))
     if job.state == "done":
         update_documents(db, job.video_id, events)
-    for event in events.values():
+    for event in events.values():  # those that no document has taken
         add(db, "webhook", event)
 
 
@@ -49,11 +51,8 @@ def update_documents(db: Connection, video_id: int, events: dict[str, Any] | Non
         .where(files.c.video_id == video_id, hosts.c.has_document)
     )
     for key in db.scalars(query).all():
-        add(
-            db,
-            "document",
-            {"id": json.loads(key), "video_id": video_id, "event": (events or {}).pop(key, None)},
-        )
+        event = events.pop(key, None) if events else None
+        add(db, "document", {"id": json.loads(key), "video_id": video_id, "event": event})
 
 
 def refuse(db: Connection, host: Host, path: str, error: str) -> None:
@@ -70,6 +69,7 @@ def add(db: Connection, step: str, data: dict[str, Any]) -> None:
 def _event(db: Connection, job: AnyRow) -> dict[str, Any]:
     video = videos.get(db, job.video_id)
     return {
+        "event_id": uuid.uuid4().hex,
         "state": job.state,
         "error": job.error,
         "id": None,

@@ -75,9 +75,8 @@ def register_tasks(
 
 def _take(library: Library, video: str, host: Host, **options: Any) -> int:
     try:
-        return library.submit_one(
-            video, replace(checks.order(metadata=host.metadata, **options), host=host)
-        ).id
+        order = checks.order(metadata=host.metadata, **options)
+        return library.submit_one(video, replace(order, host=host)).id
     except FramegrepError as error:
         if library.settings.webhook:
             with library.changing(work=True) as db:

@@ -87,7 +87,9 @@ def _jobs(library: "Library") -> str:
     with library.database.read() as db:
         unsent = db.execute(select(func.count()).where(tasks.c.job_id.is_(None))).scalar_one()
     parts = [f"{count:,} {state}" for state, count in counts.items()]
-    return ", ".join(parts + [f"{counted(unsent, 'message')} to send"] * bool(unsent)) or "none yet"
+    if unsent:
+        parts.append(f"{counted(unsent, 'message')} to send")
+    return ", ".join(parts) or "none yet"
 
 
 def _readers(library: "Library") -> str:

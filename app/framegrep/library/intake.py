@@ -1,6 +1,7 @@
 """Compares the files that a scan found with the catalogue, and queues those that need a job."""
 
 import os
+from collections.abc import Container
 from itertools import accumulate
 from pathlib import Path
 
@@ -32,8 +33,7 @@ def take_in(database: Database, scan: Scan, order: Order) -> Batch:
     for chunk in chunks(scan.found.values()):
         with database.write() as db:
             queued_bytes = _take(db, chunk, scan, order, batch, queued_bytes)
-    for folder in scan.folders:
-        batch.gone += _drop_vanished(database, folder, scan)
+    batch.gone = sum(drop_vanished(database, folder, scan.found) for folder in scan.folders)
     return batch
 
 
@@ -79,10 +79,11 @@ def _is_covered(db: Connection, job: AnyRow | None, found: Found, order: Order, 
     return True
 
 
-def _drop_vanished(database: Database, folder: str, scan: Scan) -> int:
+def drop_vanished(database: Database, folder: str, seen: Container[str] = ()) -> int:
+    """Let go of the files that have left a folder, and say how many. Those `seen` need no second look."""
     with database.read() as db:
         listed = db.scalars(select(files.c.location).where(videos.under(folder))).all()
-    unseen = [location for location in listed if location not in scan.found]
+    unseen = [location for location in listed if location not in seen]
     if is_url(folder):
         gone = unseen if len(unseen) < len(listed) else []
     else:

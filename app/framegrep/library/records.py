@@ -3,6 +3,7 @@
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from framegrep.catalogue.schema import ACTIVE
 from framegrep_search.records import Gap, VideoInfo
 
 State = Literal["queued", "reading", "done", "failed", "cancelled"]
@@ -58,7 +59,7 @@ class Job:
 
     @property
     def active(self) -> bool:
-        return self.state in ("queued", "reading")
+        return self.state in ACTIVE
 
     @property
     def problem(self) -> str:

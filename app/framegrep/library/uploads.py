@@ -74,9 +74,8 @@ class Upload:
         if self.size > (limit := self.library.settings.max_upload_bytes):
             raise TooLarge(f"{self.name} is larger than the limit of {limit:,} bytes")
         with _disk():
-            if shutil.disk_usage(self._draft).free < len(piece) + RESERVE_BYTES or self._file.write(
-                piece
-            ) < len(piece):
+            room = shutil.disk_usage(self._draft).free - RESERVE_BYTES
+            if room < len(piece) or self._file.write(piece) < len(piece):
                 raise NoRoom("the library's disk is full")
         self._digest.update(piece)
 

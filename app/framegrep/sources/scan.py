@@ -38,7 +38,7 @@ def has_video_name(name: str) -> bool:
 class Scan:
     """In a folder, videos are known by their extensions. A file that is named is taken whatever its name."""
 
-    def __init__(self, paths: Iterable[AnyPath] = (), uploads: Path | None = None) -> None:
+    def __init__(self, paths: Iterable[AnyPath], uploads: Path | None = None) -> None:
         self.found: dict[str, Found] = {}
         self.sidecars: dict[str, list[str]] = {}  # their names, for the videos that have any
         self.folders: list[str] = []  # those that were named
@@ -47,10 +47,13 @@ class Scan:
         self._library = os.fspath(uploads.parent) if uploads else None
         self._visited: set[tuple[int, int]] = set()
         for given in paths:
-            location = repr(given)
+            location = repr(given)  # for the report, if the path is empty
             try:
                 location = locate(given)
-                self._remote(location) if is_url(location) else self._local(location)
+                if is_url(location):
+                    self._remote(location)
+                else:
+                    self._local(location)
             except (OSError, FramegrepError) as error:
                 self._report(location, error)
 
@@ -103,11 +106,8 @@ class Scan:
     def _visit(self, entry: os.DirEntry[str]) -> bool:
         """Take the entry if it is a video, and say whether it is a folder to enter."""
         try:
-            if entry.is_dir():
-                return entry.path not in (
-                    self._library,
-                    f"{self._library}/cache",
-                )  # previews are not the user's
+            if entry.is_dir():  # the library's own previews are not the user's videos
+                return entry.path not in (self._library, f"{self._library}/cache")
             if has_video_name(entry.name) and stat.S_ISREG(entry.stat().st_mode) and not _is_code(entry):
                 self._take(entry.path, entry.stat())
         except OSError as error:

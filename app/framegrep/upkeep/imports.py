@@ -12,7 +12,7 @@ from framegrep.formats.readers import google
 from framegrep.formats.readers.table import read_table
 from framegrep.library import Library, checks
 from framegrep.reading import explained
-from framegrep.sources.locations import open_source, shown
+from framegrep.sources.locations import open_source, resolve, shown
 from framegrep.sources.scan import Scan
 from framegrep_search.errors import FramegrepError
 
@@ -70,11 +70,12 @@ def import_google(library: Library, path: Path, places: Sequence[str]) -> Iterat
         yield f"{path}: it holds no results"
     scan = Scan(places or [path.parent], library.uploads.folder)
     yield from scan.problems
-    finder = Finder(scan.found, "that you named" if places else f"in {path.absolute().parent}")
-    paired = len(results) == len(scan.found) == 1 and not scan.folders  # then its name does not matter
+    locations = [resolve(location, library.folder) for location in scan.found]
+    finder = Finder(locations, "that you named" if places else f"in {path.absolute().parent}")
+    paired = len(results) == len(locations) == 1 and not scan.folders  # then its name does not matter
     for result in results:
         try:
-            _store(library, next(iter(scan.found)) if paired else finder.find(result.input_uri), result)
+            _store(library, locations[0] if paired else finder.find(result.input_uri), result)
         except FramegrepError as error:
             yield str(error)
 

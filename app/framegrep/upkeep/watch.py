@@ -10,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 from framegrep.errors import BadInput, NotFound
-from framegrep.jobs.queue import Order
 from framegrep.library import Library, intake
 from framegrep.library.records import Job
 from framegrep.sources.locations import is_missing, locate, shown
@@ -81,10 +80,9 @@ class Watcher:
             del self._jobs[job_id]
 
     def _drop_what_left_meanwhile(self) -> None:
-        scan = Scan()
-        scan.folders = self.roots
         self.library.check_moved()
-        intake.take_in(self.library.database, scan, Order())
+        for root in self.roots:
+            intake.drop_vanished(self.library.database, root)
         self.library.changed(work=False)
 
     def _note_folders(self, location: str) -> None:
