@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from functools import lru_cache
 from hashlib import blake2b
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from framegrep_search.cues import cue_positions
@@ -20,6 +21,7 @@ FOLLOWING = 2  # lines that a match may run on into
 FLOOD = 5  # appearances of one text that are folded into one hit, unless it is a subtitle
 MAX_TIMES = 100
 LINE_FILTERS = ("kind", "role", "language", "source")
+_filter_values = attrgetter(*LINE_FILTERS)
 
 # Keys sort by video, newest first, then by time, with a video's clocks last so that they can be skipped.
 VIDEO_SHIFT = 24
@@ -54,15 +56,15 @@ def passages(video: Video, lines: Lines) -> list[Passage]:
     made = []
     for i, *again in _appearances(listed, words):
         line = listed[i]
-        extras = {
-            "below": [{"text": listed[j].text, "box": listed[j].box} for j in below[i]],
-            "repeats": clocks - 1 if line.role == "clock" else len(again),
-            "also_at": [listed[j].start for j in again[:MAX_TIMES]],
-        }
-        record = (
-            line.to_dict() | {"line_id": ids[i]} | {name: value for name, value in extras.items() if value}
-        )
-        tags = " ".join([shared_tags, *(tag(name, getattr(line, name)) for name in LINE_FILTERS)])
+        record = line.to_dict()
+        record["line_id"] = ids[i]
+        if below[i]:
+            record["below"] = [{"text": listed[j].text, "box": listed[j].box} for j in below[i]]
+        if again:
+            record |= {"repeats": len(again), "also_at": [listed[j].start for j in again[:MAX_TIMES]]}
+        if line.role == "clock" and clocks > 1:
+            record["repeats"] = clocks - 1
+        tags = f"{shared_tags} {_line_tags(_filter_values(line))}"
         made.append(Passage(first_key + i + (CLOCK if line.role == "clock" else 0), words[i], tags, record))
     return sorted(made)
 
@@ -111,6 +113,11 @@ def _highlights(text: str, ranges: list[Range]) -> tuple[Range, ...]:
 def tag(name: str, value: object) -> str:
     """A term that stands for a field having a value, whatever characters the two hold."""
     return "#" + blake2b(json.dumps([name, value]).encode(), digest_size=8).hexdigest()
+
+
+@lru_cache(maxsize=1024)
+def _line_tags(values: tuple[str | None, ...]) -> str:
+    return " ".join(map(tag, LINE_FILTERS, values))
 
 
 def _video_tags(video: Video) -> str:

@@ -48,22 +48,32 @@ class Line:
         return self.path[0 if t < self.path[0].t else -1].box
 
     def to_dict(self) -> dict[str, Any]:
-        always = ("text", "start", "end", "kind", "role", "language", "confidence")
-        optional = {
-            "box": self.box != NO_BOX and list(self.box),
-            "quad": [list(corner) for corner in self.quad],
-            "path": [{"t": t, "box": list(box)} for t, box in self.path],
-            "source": self.source != "picture" and self.source,
+        data: dict[str, Any] = {
+            "text": self.text,
+            "start": self.start,
+            "end": self.end,
+            "kind": self.kind,
+            "role": self.role,
+            "language": self.language,
+            "confidence": self.confidence,
         }
-        return {name: getattr(self, name) for name in always} | {k: v for k, v in optional.items() if v}
+        if self.box != NO_BOX:
+            data["box"] = list(self.box)
+        if self.quad:
+            data["quad"] = [list(corner) for corner in self.quad]
+        if self.path:
+            data["path"] = [{"t": t, "box": list(box)} for t, box in self.path]
+        if self.source != "picture":
+            data["source"] = self.source
+        return data
 
     @classmethod
     def from_dict(cls, data: dict[str, Any]) -> Self:
-        shapes: dict[str, Any] = {
-            "box": tuple(data.get("box", NO_BOX)),
-            "quad": tuple(tuple(corner) for corner in data.get("quad", ())),
-            "path": tuple(Waypoint(point["t"], tuple(point["box"])) for point in data.get("path", ())),
-        }
+        shapes: dict[str, Any] = {"box": tuple(data.get("box", NO_BOX))}
+        if "quad" in data:
+            shapes["quad"] = tuple(map(tuple, data["quad"]))
+        if "path" in data:
+            shapes["path"] = tuple(Waypoint(point["t"], tuple(point["box"])) for point in data["path"])
         return cls(**(data | shapes))
 
 

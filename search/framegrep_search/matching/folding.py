@@ -7,7 +7,7 @@ import re
 import unicodedata
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
-from functools import cache
+from functools import cache, lru_cache
 
 HAN = "\u3005-\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
 # With Thai, Lao, Burmese, Khmer and kana. Korean has spaces, but joins particles to its words.
@@ -23,7 +23,10 @@ SAME = str.maketrans(
     | dict(zip("藉瞭覆幺揹锺馀甦迳甯钜妳牠祂沈", "借了复么背钟余苏径宁巨你它他沉", strict=True))
 )
 
-is_unspaced = re.compile(f"[{UNSPACED}]").match
+
+@lru_cache(maxsize=20_000)
+def is_unspaced(word: str) -> bool:
+    return bool(re.match(f"[{UNSPACED}]", word))
 
 
 def fold(text: str) -> str:
@@ -46,10 +49,9 @@ def unfold(text: str, start: int, end: int) -> tuple[int, int]:
 
 
 def _attaches(character: str) -> bool:
+    """An accent, or the rest of a Korean syllable."""
     mark = unicodedata.normalize("NFKC", character)[0]
-    return (
-        unicodedata.category(mark) == "Mn" or "\u1160" <= mark <= "\u11ff"
-    )  # or the rest of a Korean syllable
+    return unicodedata.category(mark) == "Mn" or "\u1160" <= mark <= "\u11ff"
 
 
 def _fold_character(character: str) -> str:

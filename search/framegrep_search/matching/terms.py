@@ -73,7 +73,7 @@ def runs(words: Sequence[str]) -> list[tuple[bool, Sequence[str]]]:
     """Stretches of words, each with whether its script is written without spaces."""
     if "".join(words).isascii():
         return [(False, words)]
-    return [(unspaced, list(run)) for unspaced, run in groupby(words, lambda word: bool(is_unspaced(word)))]
+    return [(unspaced, list(run)) for unspaced, run in groupby(words, is_unspaced)]
 
 
 def _pairs(words: Sequence[str]) -> list[str]:
@@ -89,18 +89,17 @@ def _word_terms(word: str) -> str:
 
 
 def _gap_terms(words: Sequence[str]) -> list[str]:
-    letters, last = "".join(words), sum(map(len, words)) - GRAM
-    terms, start = [], 0
+    letters, gap, terms = "".join(words), 0, []
     for i, joined in enumerate(words[:-1], 1):
-        gap = start + len(joined)
-        for at in range(max(start, gap - GRAM + 1), min(gap, last + 1)):
-            terms.append("~" + letters[at : at + GRAM])
+        gap += len(joined)
+        around = joined[1 - GRAM :] + letters[gap : gap + GRAM - 1]
+        for at in range(len(around) - GRAM + 1):
+            terms.append("~" + around[at : at + GRAM])
         for word in words[i : i + LONG]:
             joined += word
             if len(joined) >= LONG:
                 break
             terms.append("=" + joined)
-        start = gap
     return terms
 
 

@@ -64,7 +64,7 @@ class Connection:
                 response = self._pool.request(
                     method,
                     self.url + path,
-                    body=body and body.encode(),
+                    body=body and body.encode(errors="backslashreplace"),  # as JSON escapes a surrogate
                     headers=headers,
                     redirect=False,
                     timeout=SEARCH_TIMEOUT if "/_search" in path else WRITE_TIMEOUT,

@@ -18,7 +18,7 @@ from typing import Any
 from framegrep_search.documents import Video
 from framegrep_search.hits import Filters
 from framegrep_search.matching.terms import AllOf, Clause, Similar, is_word, terms_of
-from framegrep_search.passages import tag_clauses, video_record
+from framegrep_search.passages import Passage, tag_clauses, video_record
 from framegrep_search.stores.base import FORMAT, Batch, Candidate, IndexRefused, IndexUnavailable
 from framegrep_search.stores.connection import Connection, NotFound
 
@@ -45,6 +45,8 @@ BULK_BYTES = 4_000_000
 SENDERS = 2
 PAGE = 10_000  # the most hits that a server gives at once
 MAX_TERMS = 65_536  # the most that a server takes in one list
+
+to_json = json.JSONEncoder(separators=(",", ":"), ensure_ascii=False).encode
 
 
 class ElasticStore:
@@ -203,19 +205,21 @@ def _before(video: int, revision: int) -> dict[str, Any]:
     }
 
 
-def _item(name: str, document: dict[str, Any]) -> str:
-    return f'{{"index":{{"_id":"{name}"}}}}\n{json.dumps(document)}\n'
+def _items(video: Video, documents: Iterable[tuple[str, dict[str, Any]]]) -> Iterator[str]:
+    """Each named document with its video, which is encoded only once."""
+    ending = f',"video":{to_json(video_record(video))}}}\n'
+    for name, document in documents:
+        yield f'{{"index":{{"_id":"{name}-{video.revision}"}}}}\n{to_json(document)[:-1]}{ending}'
+
+
+def _document(passage: Passage) -> tuple[str, dict[str, Any]]:
+    key, words, tags, record = passage
+    return str(key), record | {"key": key, "words": words, "terms": f"{tags} {terms_of(words.split())}"}
 
 
 def _lines(batch: Batch) -> list[str]:
-    items = []
-    for video, passages in batch:
-        shared = {"video": video_record(video)}
-        for key, words, tags, record in passages:
-            searched = {"key": key, "words": words, "terms": f"{tags} {terms_of(words.split())}"}
-            items.append(_item(f"{key}-{video.revision}", record | shared | searched))
-    return items
+    return [item for video, passages in batch for item in _items(video, map(_document, passages))]
 
 
 def _receipts(videos: Iterable[Video]) -> list[str]:
-    return [_item(f"video-{v.id}-{v.revision}", {"receipt": True, "video": video_record(v)}) for v in videos]
+    return [item for video in videos for item in _items(video, [(f"video-{video.id}", {"receipt": True})])]
