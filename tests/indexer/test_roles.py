@@ -78,6 +78,51 @@ def test_one_cue_elsewhere_is_known_by_its_words(cue):
     check(3, subtitle=[cue])
 
 
+@pytest.mark.parametrize("text", ["We should leave now.", "what did you say", "你怎么来了", "GET DOWN!"])
+@pytest.mark.parametrize("place", [line, left])
+@pytest.mark.parametrize("y", [60, 220, 360])
+@pytest.mark.parametrize("others", [0, 1, 5])
+def test_a_lone_sentence_at_any_height(text, place, y, others):
+    check(subtitle=[*run(ENGLISH[:others]), place(text, 14, 17, y=y)], logo=[LOGO])
+
+
+@pytest.mark.parametrize(
+    ("speech", "texts"),
+    [
+        ("English", ["Over the old bridge"]),
+        ("English", ["Over the old bridge", "and along the river"]),
+        ("Chinese", ["沿着河边一直走"]),
+        ("capitals", ["OVER THE OLD BRIDGE"]),
+    ],
+)
+@pytest.mark.parametrize(("place", "others"), [(line, 2), (line, 5), (left, 3)])
+@pytest.mark.parametrize("y", [60, 340])
+def test_a_cue_moved_up_out_of_the_way(speech, texts, place, y, others):
+    check(subtitle=run(SPEECH[speech][:others], place=place) + rows(texts, 12, 14, y, 46, place))
+
+
+@pytest.mark.parametrize(
+    ("heading", "cues"),
+    [
+        (line("The Way We Were", 14, 18, y=360), []),
+        (line("THIS IS IT", 14, 18, y=360), []),
+        (line("我和我的家乡", 14, 18, y=360, size=100), []),
+        (line("Where do we go now?", 2, 20, y=360), []),
+        (line("Ten years later...", 14, 18, y=360, size=48), run(ENGLISH, size=28)),
+        (line("The Long Crossing", 14, 18, y=360), run(ENGLISH)),
+        (line("THE LONG CROSSING", 14, 18, y=360), run(ENGLISH)),
+        (line("Where do we go now?", 1, 5, y=360), run(ENGLISH[:2])),
+    ],
+    ids=["a work", "capitals", "large", "standing", "larger", "a name", "other case", "over the cues"],
+)
+def test_a_lone_heading_stays_a_title(heading, cues):
+    check(title=[heading], subtitle=cues)
+
+
+def test_a_sentence_among_other_points_is_no_cue():
+    check(other=rows(POINTS[2:], 1, 6, 200, 120, left))
+
+
 @pytest.mark.parametrize("speech", SPEECH)
 @pytest.mark.parametrize("count", [1, 5])
 def test_captions_anywhere_down_a_vertical_short(speech, count):

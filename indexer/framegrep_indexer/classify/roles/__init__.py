@@ -70,18 +70,37 @@ def _give_captions(graphics: list[Seen], portrait: bool) -> None:
     kin = {seen: captions.kin_of(seen, near) for seen, near in layout.with_neighbours(centred)}
     copy = [seen.line for seen in graphics if seen.role in (None, "other")]
     starts, ends = [line.start for line in copy], sorted(line.end for line in copy)
+    headings: list[Seen] = []
     for card in layout.cards(lines):
         for block in layout.blocks(card):
             moments = (block[0].line.start + share * block[0].duration for share in (0.1, 0.9))
             crowded = any(bisect_right(starts, t) - bisect_right(ends, t) >= pages.CROWD for t in moments)
-            _give(captions.caption_role(block, kin.get(block[0], ()), crowded, portrait), block)
+            role = captions.caption_role(block, kin.get(block[0], ()), crowded, portrait)
+            _give(role, block)
+            if role in ("title", "other") and not crowded:
+                headings += block
+    _adopt_strays(headings, _cues(lines))
+
+
+def _adopt_strays(headings: list[Seen], cues: list[Seen]) -> None:
+    """A cue may be moved up out of the way, or be the only one."""
+    for card in layout.cards(headings):
+        if captions.is_stray_cue(card, _near(cues, card[0])):
+            _give("subtitle", card)
 
 
 def _adopt_cues(everything: list[Seen]) -> None:
     """A brief cue gives the classifier little to go on, and may have been taken for a sign."""
-    cues = [seen for seen in everything if seen.role == "subtitle"]
+    cues = _cues(everything)
     for seen in _left(everything):
-        at = bisect_left(cues, seen.line.start, key=lambda cue: cue.line.start)
-        still = not (seen.line.path or seen.line.quad)
-        if still and captions.sits_among(seen, layout.neighbours(cues, at, seen.line.start)):
+        if not (seen.line.path or seen.line.quad) and captions.sits_among(seen, _near(cues, seen)):
             seen.role = "subtitle"
+
+
+def _cues(lines: Iterable[Seen]) -> list[Seen]:
+    return [seen for seen in lines if seen.role == "subtitle"]
+
+
+def _near(cues: list[Seen], seen: Seen) -> list[Seen]:
+    at = bisect_left(cues, seen.line.start, key=lambda cue: cue.line.start)
+    return layout.neighbours(cues, at, seen.line.start)

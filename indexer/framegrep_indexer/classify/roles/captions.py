@@ -10,6 +10,7 @@ from framegrep_search.records import Role
 
 # Sizes are in shares of the picture's shorter side, and times in seconds.
 LARGEST_CUE = 0.16
+LARGEST_LONE_CUE = 0.1
 LARGE_TITLE = 0.08
 SMALL_TITLE = 0.04  # if it is centred
 SMALLEST_PLATE = 0.025
@@ -34,6 +35,19 @@ def caption_role(block: list[Seen], kin: Sequence[Seen], crowded: bool, portrait
     if first.low and SMALLEST_PLATE < size < LARGEST_CUE:
         return "lower_third"
     return "title" if size > (SMALL_TITLE if layout.is_centred(block) else LARGE_TITLE) else "other"
+
+
+def is_stray_cue(card: list[Seen], cues: Sequence[Seen]) -> bool:
+    """Whether a lone caption, high in the picture, is speech all the same. `cues` are those nearby."""
+    if len(card) > 2 or len(layout.blocks(card)) > 1:
+        return False
+    if any(s.upright or s.duration >= LONG_CUE or any(_overlap(s, cue) for cue in cues) for s in card):
+        return False
+    sized = [(seen, cue) for seen in card for cue in cues if layout.are_one_size(seen, cue, 1.2)]
+    if any(phrasing.is_sentence(seen.text) for seen in card):
+        return bool(sized) if cues else SMALLEST_PLATE < layout.usual_size(card) < LARGEST_LONE_CUE
+    alike = {cue for s, cue in sized if layout.are_aligned(s, cue) and s.text.isupper() == cue.text.isupper()}
+    return len(alike) >= 2 and not any(seen.named for seen in card)
 
 
 def sits_among(seen: Seen, cues: Sequence[Seen]) -> bool:

@@ -46,11 +46,20 @@ def is_speech(text: str) -> bool:
     return bool(SENTENCE_END.search(text) or TALK.search(text))
 
 
+def is_sentence(text: str) -> bool:
+    """Speech that is not set as the name of a work would be: The Way We Were, THIS IS IT."""
+    return bool(SENTENCE_END.search(text) or (TALK.search(text) and not _is_capitalised(text)))
+
+
 def is_name(text: str) -> bool:
     """Of a person, a post, a firm or a work. All capitals say too little: some subtitles are set so."""
-    words = [word for word in text.split() if word[0].isalpha() and word not in PARTICLES]
-    titled = len(words) > 1 and all(word[0].isupper() for word in words) and not text.isupper()
+    titled = _is_capitalised(text) and not text.isupper()
     return (titled or bool(CHINESE_NAME.search(text))) and not is_speech(text)
+
+
+def _is_capitalised(text: str) -> bool:
+    words = [word for word in text.split() if word[0].isalpha() and word not in PARTICLES]
+    return len(words) > 1 and all(word[0].isupper() for word in words)
 
 
 def is_stamp(text: str) -> bool:
