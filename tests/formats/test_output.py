@@ -4,6 +4,7 @@ import json
 import os
 import unicodedata
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
@@ -51,6 +52,28 @@ def test_its_own_output_is_replaced(export, tmp_path):
     assert export("./news.mp4", transcript=replace(NEWS, lines=[])) == (False, "")
     assert json.loads((tmp_path / "out/news.json").read_text())["lines"] == []
     assert [path.name for path in (tmp_path / "out").iterdir() if path.is_file()] == ["news.json"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "chosen", "advice"),
+    [
+        ("out.srt", "json", "--format srt > out.srt"),
+        ("subs/My Film.VTT", "json", "--format vtt > 'subs/My Film.VTT'"),
+        ("out.vtt", "chapters", "--format chapters > out.vtt"),
+        ("out.xml", "json", "--format mpeg7 > out.xml"),
+    ],
+)
+def test_a_files_name_is_not_made_a_folder(export, typed, chosen, advice):
+    with pytest.raises(FramegrepError, match=advice):
+        export("news.mp4", name=chosen, folder=Path(typed))
+    assert not Path(Path(typed).parts[0]).exists()
+
+
+@pytest.mark.parametrize("typed", ["srt", "take.2", "made.srt"])
+def test_other_folders_may_have_any_name(export, typed):
+    Path("made.srt").mkdir()
+    export("news.mp4", folder=Path(typed))
+    assert list(written(Path(typed))) == ["news.json"]
 
 
 @pytest.mark.parametrize("how", ["made", "edited", "linked"])
@@ -174,6 +197,7 @@ def test_extract_prints_subtitles(cli, film):
     ("arguments", "cause"),
     [
         (["b.mp4"], "-o DIR"),
+        (["-o", "a.srt"], "--format srt > a.srt"),
         (["-f", "doc"], "choose from ass"),
         (["--role", "sign"], "choose from subtitle"),
         (["--base-url", "example.org"], "whole address"),

@@ -1,13 +1,14 @@
 """Sends transcripts to standard output, into a folder, or beside their videos."""
 
 import os
+import shlex
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import quote
 
 from framegrep.formats import files, naming, tracks
-from framegrep.formats.format import Format
+from framegrep.formats.format import Format, load, names
 from framegrep_search.errors import FramegrepError
 from framegrep_search.records import Transcript
 
@@ -33,9 +34,7 @@ class Exporter:
                 raise FramegrepError("several files cannot share standard output; add -o DIR")
             return distinct
         if self.folder:
-            self.folder.mkdir(parents=True, exist_ok=True)
-            if not os.access(self.folder, os.W_OK):
-                raise FramegrepError(f"{self.folder}: cannot write there")
+            self._make_folder(self.folder)
         return [video for video in distinct if self._has_room(video)]
 
     def save(self, transcript: Transcript) -> None:
@@ -53,6 +52,17 @@ class Exporter:
     def refuse(self, error: object) -> None:
         self.say(error)
         self.failed = True
+
+    def _make_folder(self, folder: Path) -> None:
+        if folder.suffix and not folder.is_dir() and (name := _format_of(folder, self.format)):
+            typed = shlex.quote(str(folder))
+            raise FramegrepError(
+                f"-o takes a folder. For one file, use `--format {name} > {typed}` in place of -o; "
+                "for a folder of that name, make it first"
+            )
+        folder.mkdir(parents=True, exist_ok=True)
+        if not os.access(folder, os.W_OK):
+            raise FramegrepError(f"{folder}: cannot write there")
 
     def _has_room(self, video: str) -> bool:
         """Look before reading, where the name is known by then: reading can take hours."""
@@ -103,6 +113,15 @@ class Exporter:
             return Path(video).with_name(Path(video).stem + ending)
         paths = [self.folder / (stem + ending) for stem in self.stems[video]]
         return next((path for path in paths if _is_free(path, video, checksum)), paths[-1])
+
+
+def _format_of(path: Path, chosen: Format) -> str | None:
+    """The format that writes files with this suffix: the chosen one if it does, or else the plainest."""
+    formats = {name: load(name) for name in names()}
+    fitting = [name for name in formats if f".{formats[name].extension}".endswith(path.suffix.lower())]
+    return min(
+        fitting, key=lambda name: (formats[name] != chosen, len(formats[name].extension)), default=None
+    )
 
 
 def _is_free(path: Path, video: str, checksum: str | None) -> bool:
