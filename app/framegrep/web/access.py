@@ -78,8 +78,12 @@ class Visitor:
 
 
 def grant_of(request: Request, token: str) -> Grant:
-    if grant := request.app.state.tokens.grant_of(token):
+    state, address = request.app.state, request.client.host if request.client else ""
+    state.guesses.check(address)
+    if grant := state.tokens.grant_of(token):
         return grant
+    if token:
+        state.guesses.note_wrong(address, token)
     reason = "that token is wrong or revoked" if token else "this needs a token: Authorization: Bearer TOKEN"
     raise HTTPException(401, reason, {"WWW-Authenticate": "Bearer"})
 

@@ -6,7 +6,7 @@ from contextlib import asynccontextmanager, nullcontext
 from importlib.metadata import version
 from pathlib import Path
 
-from fastapi import FastAPI, Request, Response
+from fastapi import Depends, FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
@@ -18,6 +18,7 @@ from framegrep.web import pages
 from framegrep.web.api import jobs, lines, media, search, system, upload, videos
 from framegrep.web.api.shapes import Problem
 from framegrep.web.guard import Guard
+from framegrep.web.limits import Admission, Guesses
 from framegrep.web.metrics import Metrics, Timed
 from framegrep.web.pictures import Pictures
 from framegrep.web.reader import Reader
@@ -52,12 +53,14 @@ def create_app(library: Library, locked: bool = False, threads: int | None = Non
         version=version("framegrep"),
         description=DESCRIPTION,
         lifespan=lifespan,
+        dependencies=[Depends(Admission(), scope="function")],  # ends before a video is streamed
         docs_url=None,  # FastAPI's own pages load their scripts from other sites
         redoc_url=None,
         generate_unique_id_function=lambda route: route.name,
     )
     state = app.state
-    state.library, state.locked, state.tokens = library, locked, Tokens(library.folder)
+    state.library, state.locked = library, locked
+    state.tokens, state.guesses = Tokens(library.folder), Guesses()
     state.pictures, state.metrics, state.rebuild = Pictures(library), Metrics(library), system.Rebuild()
     state.reader = None if library.settings.broker else Reader(library, threads)
     problems = {"model": Problem, "description": "What is wrong, in one line"}

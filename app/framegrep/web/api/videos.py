@@ -59,7 +59,8 @@ def remove_video(request: Request, visitor: Admin, video: OneVideo) -> None:
 def read_again(visitor: Admin, video: OneVideo, options: shapes.Reading | None = None) -> Job:
     """Queue a new reading. Options left out stay as they were, and corrections are kept."""
     changed = options.model_dump(exclude_none=True) if options else {}
-    return visitor.library.read_again(video.id, **(video.options or {}) | changed if changed else {})
+    earlier = video.options if changed and video.options else {}
+    return visitor.library.read_again(video.id, **(earlier | changed))
 
 
 @router.get("/collections")
