@@ -5,11 +5,10 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from framegrep_indexer.protocols import Reading
-from framegrep_indexer.read.spelling import FOREIGN, LEAST_BULK
+from framegrep_indexer.read.spelling import FOREIGN, LEAST_BULK, is_strokes
 from framegrep_indexer.track.drafts import Draft
 from framegrep_search.records import Line
 
-STROKES = re.compile("[1ilo一二三川丨口回田日目]")
 # All that the recogniser can make of a Cyrillic or Greek word without a letter of its own kind.
 LOOKALIKES = re.compile(r"(?=.*[^\W\d])[\W\dABCEHIKMNOPTXYZabceikmnopruxy]+")
 CODE = re.compile("[A-Z0-9]{2}")  # a road or gate number: the only short scene text worth believing
@@ -71,10 +70,6 @@ def _keeps_time(line: Line, other: Line) -> bool:
     return both > 0.6 * (max(line.end, other.end) - min(line.start, other.start))
 
 
-def is_strokes(letters: str) -> bool:
-    return len(STROKES.findall(letters)) >= 0.8 * len(letters)
-
-
 def _follows(line: Line, cue: Line) -> bool:
     """Whether the line takes the place that a cue has just left, or is about to take."""
     if line.path or not -0.01 < max(cue.start - line.end, line.start - cue.end) < 10:
@@ -86,7 +81,6 @@ def _follows(line: Line, cue: Line) -> bool:
 
 
 def _is_credible(draft: Draft) -> bool:
-    """Poles, windows and fences read as a letter or two, or as a row of like strokes."""
     line, letters = draft.line, draft.spelling.letters[0]
     strokes = is_strokes(letters)
     if draft.spelling.bulk >= LEAST_BULK and not strokes:

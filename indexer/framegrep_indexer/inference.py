@@ -3,15 +3,19 @@
 import os
 import sys
 import threading
-from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
+from platformdirs import user_cache_path
 
 from framegrep_indexer.errors import BadOption
+
+ONE_CORE = {"NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
 
 _importing = threading.Lock()
 
@@ -34,47 +38,53 @@ def openvino() -> Any:
 
 
 @cache
-def _threads(cores: int) -> ThreadPoolExecutor:
-    """All networks share these, so that together they never take more than the cores given."""
-    return ThreadPoolExecutor(cores, "framegrep-network")
+def _core() -> Any:
+    """It keeps compiled networks on disk, if there is somewhere to keep them."""
+    core = openvino().Core()
+    with suppress(OSError):
+        folder = user_cache_path("framegrep", appauthor=False) / "networks"
+        folder.mkdir(parents=True, exist_ok=True)
+        core.set_property({"CACHE_DIR": folder})
+    return core
 
 
 class Network:
-    """A network that any thread may call. It compiles in the background; `adapt` may rewrite it first.
+    """A network that any thread may call. `adapt` may rewrite it before it is compiled.
 
-    Each call at one time needs working memory of its own, so a network that is seldom busy may be `lean`.
+    Each call at one time needs a compiled copy of its own, which is made when it is first needed.
+    A network that is seldom busy may be `lean`, and have fewer.
     """
 
     def __init__(
-        self, path: Path, cores: int, adapt: Callable[[Any], Any] = lambda model: model, lean: bool = False
+        self, path: Path, threads: int, adapt: Callable[[Any], Any] = lambda model: model, lean: bool = False
     ) -> None:
-        self._threads = _threads(cores)
-        self._local = threading.local()
-        streams = (cores + 1) // 2 if lean else cores
-        self._compiled: Future[Any] = self._threads.submit(self._compile, path, streams, adapt)
-
-    def __call__(self, batch: NDArray[Any]) -> NDArray[Any]:
-        return self.map([batch])[0]
-
-    def map(
-        self, batches: Iterable[NDArray[Any]], finish: Callable[[Any], Any] = lambda x: x.copy()
-    ) -> list[Any]:
-        """Runs the batches side by side. `finish` sees each output before its memory is used again."""
-        self._compiled.result()
-        return list(self._threads.map(lambda batch: finish(self._run(batch)), batches))
-
-    @staticmethod
-    def _compile(path: Path, streams: int, adapt: Callable[[Any], Any]) -> Any:
-        core = openvino().Core()
-        settings = {"NUM_STREAMS": streams, "INFERENCE_NUM_THREADS": streams, "ENABLE_CPU_PINNING": False}
+        self._turns = threading.Semaphore((threads + 1) // 2 if lean else threads)
         try:
-            return core.compile_model(adapt(core.read_model(path)), "CPU", settings)
+            self._model = adapt(_core().read_model(path))
+            self._idle = [self._compile()]
         except (RuntimeError, IndexError) as error:
             raise BadOption(f"{path} is not a network of the kind that is needed there") from error
 
-    def _run(self, batch: NDArray[Any]) -> Any:
-        """The network's output, or a tuple if it has several."""
-        if not hasattr(self._local, "request"):
-            self._local.request = self._compiled.result().create_infer_request()
-        outputs = self._local.request.infer(batch, share_inputs=True, share_outputs=True).to_tuple()
+    def __call__(self, batch: NDArray[Any], finish: Callable[[Any], Any] = np.copy) -> Any:
+        """`finish` gets the output, or a tuple if there are several, before its memory is used again."""
+        with self._request() as request:
+            return finish(self._run(request, batch))
+
+    def _run(self, request: Any, batch: NDArray[Any]) -> Any:
+        outputs = request.infer(batch, share_inputs=True, share_outputs=True).to_tuple()
         return outputs if len(outputs) > 1 else outputs[0]
+
+    @contextmanager
+    def _request(self) -> Iterator[Any]:
+        with self._turns:
+            try:
+                request = self._idle.pop()
+            except IndexError:
+                request = self._compile()
+            try:
+                yield request
+            finally:
+                self._idle.append(request)
+
+    def _compile(self) -> Any:
+        return _core().compile_model(self._model, "CPU", ONE_CORE).create_infer_request()

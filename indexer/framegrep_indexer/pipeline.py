@@ -1,18 +1,15 @@
 """Decode, probe, track, read: one stretch of a video in, its transcript out."""
 
-from collections import deque
-from collections.abc import Callable, Generator, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from contextlib import closing
 from dataclasses import replace
 from importlib.metadata import version
 
-from framegrep_indexer import engine, probe
+from framegrep_indexer import cores, engine, probe
 from framegrep_indexer.errors import BadOption
 from framegrep_indexer.geometry import Bounds, area, intersect
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.presets import EFFORTS
-from framegrep_indexer.probe import Step
 from framegrep_indexer.read.second import reads_all
 from framegrep_indexer.tidy import tidy
 from framegrep_indexer.track.drafts import Drafter
@@ -24,16 +21,20 @@ from framegrep_indexer.video.container import name_of
 from framegrep_indexer.wording import Wording
 from framegrep_search.records import Transcript
 
-STEPS_AHEAD = 2
-
 Progress = Callable[[float], object]
 
 
 def read_span(source: VideoSource, options: ReadOptions, progress: Progress | None = None) -> Transcript:
     """Read from `options.start` to `options.end`. `progress` gets the time reached, and may raise to stop."""
+    machine = cores.shared(options.cores)
+    with machine.taken():
+        return _read(source, options, machine, progress or (lambda t: None))
+
+
+def _read(source: VideoSource, options: ReadOptions, machine: cores.Cores, progress: Progress) -> Transcript:
     parts, effort = engine.load(options), EFFORTS[options.preset]
     with open_container(source) as container:
-        decoder = Decoder(container, name_of(source), options.cores, effort.frame_pixels, effort.hasty)
+        decoder = Decoder(container, name_of(source), machine.share, effort.frame_pixels, effort.hasty)
         tracker = Tracker(Finder(parts.neural, parts.stock, effort, _region(options, decoder)), parts.neural)
         drafter = Drafter(parts.neural, decoder.size, decoder.info)
         wording = Wording(parts.second, reads_all(options))
@@ -45,27 +46,17 @@ def read_span(source: VideoSource, options: ReadOptions, progress: Progress | No
 
         steps = probe.steps(decoder.frames(options.start, options.end), parts.probe, effort)
         reached = options.start
-        with closing(_ahead(steps) if options.cores > 1 else steps) as coming:
+        with closing(machine.ahead(steps)) as coming:
             for step in coming:
                 finish(tracker.feed(step))
                 reached = step.frame.end
-                if progress:
-                    progress(reached)
+                progress(reached)
         finish(tracker.flush())
     video = decoder.info if decoder.info.duration else replace(decoder.info, duration=round(reached, 3))
     made_by = {"version": version("framegrep"), "models": parts.names, "options": options.to_dict()}
     return Transcript(
         video, tidy(wording.flush(), options.start, reached), decoder.unread, wording.notes, made_by
     )
-
-
-def _ahead(steps: Iterator[Step]) -> Generator[Step, None, None]:
-    """The same steps, decoded and probed in another thread while the caller tracks."""
-    with ThreadPoolExecutor(1, "framegrep-decode") as thread:
-        coming = deque(thread.submit(next, steps, None) for _ in range(STEPS_AHEAD))
-        while step := coming.popleft().result():
-            coming.append(thread.submit(next, steps, None))
-            yield step
 
 
 def _region(options: ReadOptions, decoder: Decoder) -> Bounds:

@@ -3,8 +3,9 @@
 import re
 from dataclasses import replace
 
-from framegrep_indexer.belief import Claim, claim_of, is_strokes, settle, settle_kinds
+from framegrep_indexer.belief import Claim, claim_of, settle, settle_kinds
 from framegrep_indexer.protocols import Crop, Reader
+from framegrep_indexer.read.spelling import is_strokes
 from framegrep_indexer.track.drafts import Draft
 from framegrep_search.language import language_of
 from framegrep_search.records import Line

@@ -29,7 +29,7 @@ def examples(crops: Iterable[tuple[NDArray, NDArray]]) -> list[Example]:
     network = Network(models.model_path("rec", None), 1, lambda m: models.for_pictures(m, *foreign.taps(m)))
     found = []
     for picture, labels in crops:
-        (rows,) = network.map([fitted(picture, 0.9)], lambda taps: foreign.features(*taps).astype(np.float16))
+        rows = network(fitted(picture, 0.9), lambda taps: foreign.features(*taps).astype(np.float16))
         found.append((rows, labels[((np.arange(len(rows)) + 0.5) * len(labels) / len(rows)).astype(int)]))
     return found
 

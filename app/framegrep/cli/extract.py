@@ -52,8 +52,6 @@ def output_options(
     if base_url and "://" not in base_url:
         raise FramegrepError("--base-url must be a whole address, such as https://example.org/videos")
     chosen = formats.load((name or ("srt" if sidecars else "json")).lower().lstrip("."))
-    if folder and folder.suffix[1:] in formats.names() and not folder.exists():
-        say(f"{folder} will be a folder; for one file, write --format {folder.suffix[1:]} > {folder}")
     wanted = ",".join(roles or ()).lower().replace("-", "_").replace(",", " ").split()
     check_roles(wanted)
     language = parse_languages(track)[0] if track else None

@@ -8,7 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from framegrep_indexer import geometry, models
+from framegrep_indexer import cores, geometry, models
 from framegrep_indexer.detect.fcn import Found, construct_lines, is_level
 from framegrep_indexer.inference import Network, openvino
 from framegrep_indexer.options import ReadOptions
@@ -26,9 +26,9 @@ class StockDetector:
     def __init__(self, options: ReadOptions) -> None:
         path = models.model_path("det", options.models)
         self.name = path.stem
-        self._network = Network(
-            path, options.cores, _as_it_is if options.models else _with_quick_head, lean=True
-        )
+        adapt = _as_it_is if options.models else _with_quick_head
+        self._network = Network(path, options.cores, adapt, lean=True)
+        self._cores = cores.shared(options.cores)
 
     def detect(self, picture: Picture, neighbours: Iterable[Picture] = ()) -> list[Quad]:
         whole = picture.shape[1], picture.shape[0]
@@ -38,7 +38,7 @@ class StockDetector:
 
     def find(self, pictures: list[Picture]) -> list[list[Found]]:
         """The lines in each picture, whose sides must be multiples of 32."""
-        return self._network.map([picture[None] for picture in pictures], _lines)
+        return self._cores.map(lambda picture: self._network(picture[None], _lines), pictures)
 
 
 def input_size(size: geometry.Size, pixels: int) -> geometry.Size:
@@ -70,7 +70,9 @@ def _with_quick_head(model: Any) -> Any:
         return ops.add(mixed, np.resize(offsets, (1, len(matrix), 1, 1)))
 
     hidden = ops.relu(mix(first.input_value(0), spread, bias))
-    return models.for_pictures(model, mix(hidden, gather.reshape(16, -1), last_bias).output(0))
+    logits = mix(hidden, gather.reshape(16, -1), last_bias)
+    logits.set_friendly_name("logits")  # a made-up name would differ each time, and so miss the disk cache
+    return models.for_pictures(model, logits.output(0))
 
 
 def _weights(convolution: Any) -> tuple[NDArray[Any], NDArray[Any]]:

@@ -55,11 +55,16 @@ def marked(spelling: Spelling, odds: NDArray[Any]) -> Spelling:
         before, after = spelling.places.searchsorted([start / len(odds), end / len(odds)])
         read, peak = spelling[before:after], odds[start:end].max()
         garbled = ODD.search(read.text) or (end - start >= LONG and read.confidence < 0.9)
-        if end - start >= SHORTEST and peak > (LIKELY if garbled else CLEAR):
+        if end - start >= SHORTEST and peak > (LIKELY if garbled else CLEAR) and not _is_okay(spelling):
             places = (np.arange(start + 1, end, PITCH) + 0.5) / len(odds)
             scores = np.full(len(places), 1 / (1 + np.exp(-1 - peak)))
             spelling = spelling[:before] + Spelling(FOREIGN * len(places), scores, places) + spelling[after:]
     return spelling
+
+
+def _is_okay(spelling: Spelling) -> bool:
+    """The one common word that looks the same in Latin and Cyrillic."""
+    return spelling.letters[0] == "ok" and spelling.certain
 
 
 def with_gaps(spelling: Spelling, picture: Picture) -> Spelling:

@@ -10,11 +10,11 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from framegrep_indexer import geometry, models
+from framegrep_indexer import cores, geometry, models
 from framegrep_indexer.inference import Network
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.protocols import Crop, Picture, Reading
-from framegrep_indexer.read import foreign
+from framegrep_indexer.read import foreign, int8
 from framegrep_indexer.read.spelling import FOREIGN, Spelling
 
 HEIGHT = 48
@@ -25,9 +25,8 @@ NEARLY = 5.0  # by which a space's logit may fall short of the best
 SPACEABLE = re.compile(
     r"(?:(?<=[A-Za-z])[A-Za-z]|[aAI0-9,;!?&-])(?:[A-Za-z]{2}|[aAI&-]|(?<!,)[0-9])|[\u3400-\u9fff]{2}"
 )
-# The network has six steps for each height, and drops letters from small print that is this dense.
-CROWDED = 2.9  # characters in one height
-SMALL = 30  # pixels
+STEP = 8  # pixels along the line for each of the network's answers
+CROWDED = 0.48  # characters for each step; with more, it drops narrow ones and is no less sure
 LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -37,8 +36,9 @@ class NeuralReader:
         path = models.model_path("rec", options.models)
         self.name = path.stem
         self._alphabet: list[str] = []
-        self._stock = not options.models  # the head that tells other scripts fits no other network
+        self._stock = not options.models  # the ranges and the head for other scripts fit no other network
         self._network = Network(path, options.cores, self._adapt)
+        self._cores = cores.shared(options.cores)
 
     def read(self, crops: Sequence[Crop]) -> list[Reading]:
         spellings = self.spell([crop.picture for crop in crops])
@@ -48,18 +48,18 @@ class NeuralReader:
         """A careful reading stretches the line, which helps with narrow letters and spaces."""
         cuts = [_cut(picture) for picture in pictures]
         pieces = [picture[:, a:b] for picture, cut in zip(pictures, cuts, strict=True) for a, b in cut]
-        spellings = self._run(pieces, 1.15 if careful else 0.9)
-        crowded = [n for n, piece in enumerate(pieces) if _is_crowded(piece, spellings[n])]
-        for number, again in zip(crowded, self._run([pieces[n] for n in crowded], 1.6), strict=True):
-            spellings[number] = max(again, spellings[number], key=lambda spelling: spelling.merit)
-        spelt = iter(spellings)
+        spelt = iter(self._cores.map(lambda piece: self._spell_piece(piece, careful), pieces))
         return [
             foreign.with_gaps(_joined(list(islice(spelt, len(cut))), np.divide(cut, len(picture))), picture)
             for picture, cut in zip(pictures, cuts, strict=True)
         ]
 
-    def _run(self, pieces: list[Picture], stretch: float) -> list[Spelling]:
-        return self._network.map([fitted(piece, stretch) for piece in pieces], self._spell)
+    def _spell_piece(self, piece: Picture, careful: bool) -> Spelling:
+        batch = fitted(piece, 1.15 if careful else 0.9)
+        spelling = self._network(batch, self._spell)
+        if not _is_crowded(spelling, batch.shape[2] // STEP):
+            return spelling
+        return max(self._network(fitted(piece, 1.6), self._spell), spelling, key=lambda s: s.merit)
 
     def _adapt(self, model: Any) -> Any:
         characters = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
@@ -67,7 +67,11 @@ class NeuralReader:
         self._letters = np.array([ord(char.lower()[0]) if char else 0 for char in self._alphabet])
         # The softmax over 18,000 characters at every step would take a fifth of the time.
         logits = models.last(model, "Softmax")[0].input_value(0)
-        return models.for_pictures(model, logits, *(foreign.taps(model) if self._stock else ()))
+        if not self._stock:
+            return models.for_pictures(model, logits)
+        taps = foreign.taps(model)
+        int8.quantise(model)
+        return models.for_pictures(model, logits, *taps)
 
     def _spell(self, outputs: Any) -> Spelling:
         if not self._stock:
@@ -117,11 +121,10 @@ def fitted(picture: Picture, stretch: float) -> NDArray[Any]:
     return geometry.resize(picture, (width, HEIGHT))[None]
 
 
-def _is_crowded(picture: Picture, spelling: Spelling) -> bool:
-    if len(picture) > SMALL or len(spelling.text) < 8 or spelling.foreign or spelling.confidence < 0.85:
+def _is_crowded(spelling: Spelling, steps: int) -> bool:
+    if len(spelling.text) < 8 or spelling.foreign or spelling.confidence < 0.85:
         return False
-    heights = np.ptp(spelling.places) * picture.shape[1] / picture.shape[0]
-    return bool(len(spelling.text) - 1 > CROWDED * heights)
+    return bool(len(spelling.text) - 1 > CROWDED * steps * np.ptp(spelling.places))
 
 
 def _cut(picture: Picture) -> list[tuple[int, int]]:

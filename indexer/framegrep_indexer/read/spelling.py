@@ -1,5 +1,6 @@
 """A reading that knows where each character is and how sure it is, and how two of them compare."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,6 +13,7 @@ from rapidfuzz.distance import Levenshtein
 
 LEAST_BULK = 3  # a texture can be read, with confidence, as less
 SURE = 0.8  # a character read with less may well be another
+STROKES = re.compile("[1ilo一二三川丨口回田日目]")
 FOREIGN = "ᚠ"  # a letter that stands for ink in a script that the recogniser lacks
 
 
@@ -58,6 +60,11 @@ class Spelling:
         return sum(1 + (char > "\u2e80") for char in self.letters[0])
 
     @property
+    def textured(self) -> bool:
+        """So plainly no text that a better box or another reading would be wasted on it."""
+        return self.confidence < 0.85 and is_strokes(self.letters[0], 0.6)
+
+    @property
     def foreign(self) -> float:
         """The share of its letters that only mark another script."""
         return self.text.count(FOREIGN) / max(1, len(self.letters[0]))
@@ -92,6 +99,11 @@ class Spelling:
         long, short = self.letters[0], other.letters[0]
         more = len(self.text.replace(" ", "")) > len(other.text.replace(" ", ""))
         return more and (short in long or (len(long) > len(short) and fuzz.partial_ratio(short, long) >= 80))
+
+
+def is_strokes(letters: str, share: float = 0.8) -> bool:
+    """Poles, windows and fences read as a row of like strokes."""
+    return len(STROKES.findall(letters)) >= share * len(letters)
 
 
 def _worst_match(ours: NDArray[Any], theirs: NDArray[Any]) -> float:

@@ -17,7 +17,7 @@ class Ballot:
 
     @property
     def legible(self) -> bool:
-        return self.best.spelling.confidence >= LEGIBLE
+        return self.best.spelling.confidence >= LEGIBLE and not self.best.spelling.textured
 
     def add(self, sighting: Sighting) -> None:
         self.last = sighting
@@ -26,7 +26,7 @@ class Ballot:
         self.best = max(self._sightings, key=self._support)
 
     def is_open(self, t: float) -> bool:
-        if self.best.spelling.certain:
+        if self.best.spelling.certain or self.best.spelling.textured:
             return False
         promising = self.legible or (self.best.spelling.bulk >= 6 and self.tries < 3)
         return promising and self.tries < MOST_TRIES and t - self.last.t > 0.1 * 2**self.tries

@@ -95,6 +95,8 @@ def _unread(quads: list[Quad], sightings: list[Sighting]) -> list[Quad]:
 def _is_doubtful(sighting: Sighting) -> bool:
     """Worth the stock detector's opinion: neither plainly text nor plainly none."""
     confidence = sighting.spelling.confidence
+    if sighting.spelling.textured:
+        return False
     if sighting.spelling.bulk < LEAST_BULK:
         return not sighting.confirmed and confidence > LIKELY
     return HOPELESS < confidence < (FAIR if sighting.confirmed else GOOD)
@@ -112,7 +114,7 @@ def _judged(sighting: Sighting, located: list[Quad]) -> Sighting:
 def _rows(sighting: Sighting) -> list[Quad]:
     """Lines that nearly touch are often boxed as one. A valley in the strokes shows where to part them."""
     length, height = geometry.length(sighting.quad), geometry.height(sighting.quad)
-    if not HOPELESS < sighting.spelling.confidence < FAIR or height < 48:
+    if not HOPELESS < sighting.spelling.confidence < FAIR or height < 48 or len(sighting.spelling.text) < 2:
         return []
     strokes = np.abs(cv2.Sobel(sighting.picture, cv2.CV_32F, 1, 0)).mean(axis=(1, 2))
     profile = cv2.resize(strokes[:, None], (1, 20), interpolation=cv2.INTER_AREA)[:, 0]

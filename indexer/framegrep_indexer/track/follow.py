@@ -32,7 +32,7 @@ def follow(reader: NeuralReader, history: History, tracks: list[Track]) -> list[
                 track.remember(frame, quad)
             kept.append(track)
         elif track.legible:
-            doubts.append((track, quad))
+            doubts.append((track, quad, change))
     _read_again(reader, history, kept)
     return kept + _settle(reader, frame, doubts)
 
@@ -62,19 +62,27 @@ def _is_trusted(track: Track, change: Change) -> bool:
     """Whether a change of look can pass unread. On a clear line that stands still, it may be one digit."""
     if track.tape:
         return True
-    vague = track.moving or (track.ballot.tries > 1 and track.best.spelling.confidence < 0.9)
+    tries, known = track.ballot.tries, track.best.spelling
+    vague = track.moving or (tries > 1 and known.confidence < 0.9) or (tries > 3 and not known.certain)
     return track.trust > 0 and (not track.legible or (vague and not change.rewritten))
 
 
-def _settle(reader: NeuralReader, frame: Frame, doubts: list[tuple[Track, Quad]]) -> list[Track]:
+def _settle(reader: NeuralReader, frame: Frame, doubts: list[tuple[Track, Quad, Change]]) -> list[Track]:
     kept = []
-    sightings = sight(reader, frame, [quad for _, quad in doubts])
-    for (track, quad), sighting in zip(doubts, sightings, strict=True):
-        if is_same_line(track, sighting, track.moving or quad is not track.quad):
+    sightings = sight(reader, frame, [quad for _, quad, _ in doubts])
+    for (track, quad, change), sighting in zip(doubts, sightings, strict=True):
+        moving = track.moving or quad is not track.quad
+        if is_same_line(track, sighting, moving) or _is_slip(track, sighting, change):
             track.move(frame.t, quad)
             track.add(frame, sighting)
             kept.append(track)
     return kept
+
+
+def _is_slip(track: Track, sighting: Sighting, change: Change) -> bool:
+    """A letter that really came or went would show whole, and push the others along."""
+    new, known = sighting.spelling, track.best.spelling
+    return change.slight and len(new.letters[0]) != len(known.letters[0]) and new.resembles(known)
 
 
 def _read_again(reader: NeuralReader, history: History, tracks: list[Track]) -> None:

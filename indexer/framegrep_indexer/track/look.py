@@ -32,6 +32,10 @@ class Change(NamedTuple):
         return self.worst <= 0.1
 
     @property
+    def slight(self) -> bool:
+        return self.worst <= 0.4 and self.overall <= 0.1
+
+    @property
     def similar(self) -> bool:
         """It may be the same line, if it stands still."""
         return self.overall <= 0.35
