@@ -13,6 +13,7 @@ from framegrep_indexer.presets import EFFORTS
 from framegrep_indexer.protocols import Detector, Reader
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.read.second import second_reader
+from framegrep_indexer.track.letters import Comparer
 
 _loading = threading.Lock()
 
@@ -22,11 +23,13 @@ class Engine:
     probe: Detector
     stock: StockDetector | None  # checks the probe, unless the user chose a detector, or haste
     neural: NeuralReader  # tells the tracker whether a line has changed, whoever reads it in the end
+    comparer: Comparer
     second: Reader | None
 
     @property
     def names(self) -> list[str]:
-        return [part.name for part in (self.probe, self.stock, self.neural, self.second) if part]
+        parts = self.probe, self.stock, self.neural, self.comparer, self.second
+        return [part.name for part in parts if part]
 
 
 def load(options: ReadOptions) -> Engine:
@@ -40,4 +43,5 @@ def _load(options: ReadOptions) -> Engine:
     second = second_reader(options)
     probe = plugins.load("detector", options.detector or "fcn")(options)
     checked = not options.detector and EFFORTS[options.preset].sweep_pixels
-    return Engine(probe, StockDetector(options) if checked else None, NeuralReader(options), second)
+    stock = StockDetector(options) if checked else None
+    return Engine(probe, stock, NeuralReader(options), Comparer(options.cores), second)

@@ -35,7 +35,8 @@ def _read(source: VideoSource, options: ReadOptions, machine: cores.Cores, progr
     parts, effort = engine.load(options), EFFORTS[options.preset]
     with open_container(source) as container:
         decoder = Decoder(container, name_of(source), machine.share, effort.frame_pixels, effort.hasty)
-        tracker = Tracker(Finder(parts.neural, parts.stock, effort, _region(options, decoder)), parts.neural)
+        finder = Finder(parts.neural, parts.stock, effort, _region(options, decoder))
+        tracker = Tracker(finder, parts.neural, parts.comparer)
         drafter = Drafter(parts.neural, decoder.size, decoder.info)
         wording = Wording(parts.second, reads_all(options))
 

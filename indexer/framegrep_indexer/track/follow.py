@@ -1,4 +1,4 @@
-"""Carries live lines from one step to the next. Pixels raise a doubt, and the reader settles it."""
+"""Carries live lines from one step to the next. Edges raise a doubt, and a network settles it."""
 
 import numpy as np
 
@@ -6,15 +6,18 @@ from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.track import crawl, motion
 from framegrep_indexer.track.history import History
+from framegrep_indexer.track.letters import Comparer
 from framegrep_indexer.track.look import Change
 from framegrep_indexer.track.sight import Sighting, second_sight, sight
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
 
 PAGE = 4  # lines; so many may have been scrolled, or jolted by the camera, together
+NOTHING = 0.04  # of a character's edges
+SURELY_SAME, SURELY_CHANGED = -1.2, 3.0  # log odds; between them, the edges decide whether to read again
 
 
-def follow(reader: NeuralReader, history: History, tracks: list[Track]) -> list[Track]:
+def follow(reader: NeuralReader, comparer: Comparer, history: History, tracks: list[Track]) -> list[Track]:
     """The tracks that are still there at the last step, moved to where they are."""
     frames = history.frames()
     frame = frames[-1]
@@ -25,10 +28,11 @@ def follow(reader: NeuralReader, history: History, tracks: list[Track]) -> list[
         quad, change = _pursue(frames, track, shifts)
         if quad is None or (not track.legible and track.has_cleared(frame)):
             continue
-        if change.same or _is_trusted(track, change):
+        trusted = not change.same and _is_trusted(track, change)
+        if trusted or _has_same_letters(comparer, track, frame, quad, change):
             track.move(frame.t, quad)
+            track.trust -= trusted
             if not change.same:
-                track.trust -= 1
                 track.remember(frame, quad)
             kept.append(track)
         elif track.legible:
@@ -65,6 +69,14 @@ def _is_trusted(track: Track, change: Change) -> bool:
     tries, known = track.ballot.tries, track.best.spelling
     vague = track.moving or (tries > 1 and known.confidence < 0.9) or (tries > 3 and not known.certain)
     return track.trust > 0 and (not track.legible or (vague and not change.rewritten))
+
+
+def _has_same_letters(comparer: Comparer, track: Track, frame: Frame, quad: Quad, change: Change) -> bool:
+    """Against the look that was last read, so that no change can creep in by small steps."""
+    if change.worst <= NOTHING or change.rewritten or track.tape or not track.legible:
+        return change.same
+    odds = comparer.odds(track.read.patch, track.read.sample(frame.grey, quad))
+    return odds < (SURELY_CHANGED if change.same else SURELY_SAME)
 
 
 def _settle(reader: NeuralReader, frame: Frame, doubts: list[tuple[Track, Quad, Change]]) -> list[Track]:

@@ -55,7 +55,7 @@ class Track:
 
     def _settle(self, frame: Frame, sighting: Sighting) -> None:
         self.remember(frame, sighting.quad)
-        self._contrast = self.look.edges.contrast
+        self.read = self.look  # as it was when last read
         self.trust = min(MOST_TRUST, 2 * self.ballot.tries)  # changes of look that pass without a reading
 
     def remember(self, frame: Frame, quad: Quad) -> None:
@@ -124,7 +124,7 @@ class Track:
         """It was last read as it faded in."""
         if frame.t - self.grown > FADE:
             return False
-        return Edges(self.look.sample(frame.grey, self.quad)).contrast > 1.6 * self._contrast
+        return Edges(self.look.sample(frame.grey, self.quad)).contrast > 1.6 * self.read.edges.contrast
 
     def explains(self, quad: Quad) -> bool:
         """Whether a detector's box shows nothing but this line."""

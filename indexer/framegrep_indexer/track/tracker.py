@@ -8,6 +8,7 @@ from framegrep_indexer.track import crawl
 from framegrep_indexer.track.finder import Finder
 from framegrep_indexer.track.follow import follow
 from framegrep_indexer.track.history import History
+from framegrep_indexer.track.letters import Comparer
 from framegrep_indexer.track.parting import part
 from framegrep_indexer.track.roster import Roster
 from framegrep_indexer.track.rows import join_pieces
@@ -18,8 +19,8 @@ FEW = 16  # with more lines than this on screen, as on a page of text, blinks ar
 
 
 class Tracker:
-    def __init__(self, finder: Finder, reader: NeuralReader) -> None:
-        self._finder, self._reader = finder, reader
+    def __init__(self, finder: Finder, reader: NeuralReader, comparer: Comparer) -> None:
+        self._finder, self._reader, self._comparer = finder, reader, comparer
         self._history = History()
         self._live: list[Track] = []
 
@@ -51,7 +52,7 @@ class Tracker:
     def _follow(self, step: Step) -> Roster:
         if not self._live:
             return Roster(step.frame, step.frame, [], [])
-        kept = follow(self._reader, self._history, self._live)
+        kept = follow(self._reader, self._comparer, self._history, self._live)
         return Roster(self._history.frames()[0], step.frame, kept, [t for t in self._live if t not in kept])
 
     def _split_at_blinks(self, tracks: list[Track]) -> list[Track]:
