@@ -9,6 +9,7 @@ from framegrep_indexer import geometry
 from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.track import motion, timing
+from framegrep_indexer.track.letters import Comparer
 from framegrep_indexer.track.look import Look
 from framegrep_indexer.track.track import Track
 from framegrep_indexer.video import Frame
@@ -20,7 +21,8 @@ SMALLEST = 10  # pixels; a sign that was further off than this was not yet text
 
 
 class History:
-    def __init__(self) -> None:
+    def __init__(self, comparer: Comparer) -> None:
+        self._comparer = comparer
         self.steps: deque[Step] = deque()
         self._ended: list[tuple[float, Quad]] = []  # when and where lines have lately gone
         self._slot: tuple[float, Quad | None] = 0.0, None
@@ -74,7 +76,7 @@ class History:
         track.start = self.steps[first].frame.t
         if first and track.legible:
             frames = self.frames(first)[::-1]
-            count = _lasts(track, look, quads[0], frames)
+            count = self._lasts(track, look, quads[0], frames)
             track.start = max(frames[count].t, earliest)
             track.popped_in = _pops(track, self.steps[first], frames[count : count + 2], self.steps[-1].frame)
 
@@ -83,7 +85,7 @@ class History:
         frames = self.frames()
         track.end = frames[-1].t
         if track.legible:
-            count = _lasts(track, track.look, track.quad, frames)
+            count = self._lasts(track, track.look, track.quad, frames)
             track.end = frames[count + 1].t
             track.popped_out = _pops(track, self.steps[-1], frames[count : count + 2], frames[0])
             self._ended.append((track.end, track.quad))
@@ -112,12 +114,11 @@ class History:
             quads.insert(0, quad)
         return quads, look
 
-
-def _lasts(track: Track, look: Look, quad: Quad, frames: list[Frame]) -> int:
-    """For how many frames after the first the line lasts. The last does not show it."""
-    if not track.moving:
-        return timing.showing(look, quad, frames[1:])
-    return sum(1 for _ in motion.chase(look, quad, track.velocity, frames[:-1]))
+    def _lasts(self, track: Track, look: Look, quad: Quad, frames: list[Frame]) -> int:
+        """For how many frames after the first the line lasts. The last does not show it."""
+        if not track.moving:
+            return timing.showing(self._comparer, look, quad, frames[1:])
+        return sum(1 for _ in motion.chase(look, quad, track.velocity, frames[:-1]))
 
 
 def _pops(track: Track, step: Step, edge: list[Frame], full: Frame) -> bool | None:

@@ -1,30 +1,46 @@
 """Finds the very frame at which a line that stands still comes or goes, among those between two probes."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from framegrep_indexer.protocols import Picture, Quad
+from framegrep_indexer.track.letters import Comparer
 from framegrep_indexer.track.look import Look
 from framegrep_indexer.video import Frame
 
 POINTS = 96
+SUBTLE = 0.15  # of a line's edges
 BLINK = 0.3  # of its contrast: a line that dips under this has gone
 POP = 0.7  # of its contrast, gained or lost in one frame
 
 
-def showing(look: Look, quad: Quad, frames: Sequence[Frame]) -> int:
+def showing(comparer: Comparer, look: Look, quad: Quad, frames: Sequence[Frame]) -> int:
     """For how many of `frames` the line lasts. They lead away from one that shows it; the last does not."""
-    # Only the edges that tell the line from what replaces it count, so one changed digit weighs enough.
-    telling = look.changes(frames[-1].grey, quad)
+    last = frames[-1].grey
+    subtle = look.compare(last, quad).overall < SUBTLE
+    gone = _by_letters(comparer, look, quad, last) if subtle else _by_edges(look, quad, last)
+    return bisect_left(frames, True, hi=len(frames) - 1, key=gone)
+
+
+def _by_edges(look: Look, quad: Quad, last: Picture) -> Callable[[Frame], bool]:
+    """Only the edges that tell the line from what replaces it count."""
+    telling = look.changes(last, quad)
     if np.count_nonzero(telling & look.strokes) > 0.25 * np.count_nonzero(telling):
         telling &= look.strokes
+    return lambda frame: bool((look.changes(frame.grey, quad) & telling).sum() > 0.4 * telling.sum())
+
+
+def _by_letters(comparer: Comparer, look: Look, quad: Quad, last: Picture) -> Callable[[Frame], bool]:
+    """The edges of one changed stroke are outnumbered by those that move behind the line."""
+    other = look.sample(last, quad)
 
     def gone(frame: Frame) -> bool:
-        return bool((look.changes(frame.grey, quad) & telling).sum() > 0.4 * telling.sum())
+        patch = look.sample(frame.grey, quad)
+        return comparer.odds(look.patch, patch) > comparer.odds(other, patch)
 
-    return bisect_left(frames, True, hi=len(frames) - 1, key=gone)
+    return gone
 
 
 class Gauge:

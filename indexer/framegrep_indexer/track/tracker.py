@@ -21,7 +21,7 @@ FEW = 16  # with more lines than this on screen, as on a page of text, blinks ar
 class Tracker:
     def __init__(self, finder: Finder, reader: NeuralReader, comparer: Comparer) -> None:
         self._finder, self._reader, self._comparer = finder, reader, comparer
-        self._history = History()
+        self._history = History(comparer)
         self._live: list[Track] = []
 
     def feed(self, step: Step) -> list[Track]:
@@ -46,7 +46,7 @@ class Tracker:
     def flush(self) -> list[Track]:
         for track in self._live:
             track.end = self._history.steps[-1].frame.end
-        done, self._live, self._history = self._live, [], History()
+        done, self._live, self._history = self._live, [], History(self._comparer)
         return done
 
     def _follow(self, step: Step) -> Roster:
