@@ -138,4 +138,6 @@ def resize(picture: Picture, size: Size) -> Picture:
         picture = cv2.resize(
             picture[: 2 * rows, : 2 * columns], (columns, rows), interpolation=cv2.INTER_AREA
         )
+        if (columns, rows) == size:
+            return picture
     return cv2.resize(picture, size, interpolation=cv2.INTER_LINEAR)

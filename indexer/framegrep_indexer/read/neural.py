@@ -26,7 +26,8 @@ SPACEABLE = re.compile(
     r"(?:(?<=[A-Za-z])[A-Za-z]|[aAI0-9,;!?&-])(?:[A-Za-z]{2}|[aAI&-]|(?<!,)[0-9])|[\u3400-\u9fff]{2}"
 )
 STEP = 8  # pixels along the line for each of the network's answers
-CROWDED = 0.48  # characters for each step; with more, it drops narrow ones and is no less sure
+CROWDED = 0.5  # characters for each step; with more, it drops narrow ones and is no less sure
+ROOMY = 1.2  # times the steps that are needed, for the second try
 LONGEST = 26  # heights; longer lines are read in pieces
 OVERLAP = 4  # heights that neighbouring pieces share
 
@@ -57,9 +58,11 @@ class NeuralReader:
     def _spell_piece(self, piece: Picture, careful: bool) -> Spelling:
         batch = fitted(piece, 1.15 if careful else 0.9)
         spelling = self._network(batch, self._spell)
-        if not _is_crowded(spelling, batch.shape[2] // STEP):
+        steps = batch.shape[2] / STEP
+        if (needed := _steps_needed(spelling)) <= steps:
             return spelling
-        return max(self._network(fitted(piece, 1.6), self._spell), spelling, key=lambda s: s.merit)
+        roomy = _at_width(piece, ROOMY * needed * STEP)
+        return max(self._network(roomy, self._spell), spelling, key=lambda s: s.merit)
 
     def _adapt(self, model: Any) -> Any:
         characters = model.get_rt_info(["framework", "character"]).astype(str).splitlines()
@@ -116,15 +119,19 @@ def _spaced(spelling: Spelling, nearly: list[bool]) -> Spelling:
 
 
 def fitted(picture: Picture, stretch: float) -> NDArray[Any]:
-    least = stretch * picture.shape[1] * HEIGHT / picture.shape[0]
+    return _at_width(picture, stretch * picture.shape[1] * HEIGHT / picture.shape[0])
+
+
+def _at_width(picture: Picture, least: float) -> NDArray[Any]:
     width = next((width for width in WIDTHS if width >= least), WIDTHS[-1])
     return geometry.resize(picture, (width, HEIGHT))[None]
 
 
-def _is_crowded(spelling: Spelling, steps: int) -> bool:
+def _steps_needed(spelling: Spelling) -> float:
+    """For the whole picture, if the reading is good enough to tell."""
     if len(spelling.text) < 8 or spelling.foreign or spelling.confidence < 0.85:
-        return False
-    return bool(len(spelling.text) - 1 > CROWDED * steps * np.ptp(spelling.places))
+        return 0
+    return (len(spelling.text) - 1) / CROWDED / float(np.ptp(spelling.places))
 
 
 def _cut(picture: Picture) -> list[tuple[int, int]]:

@@ -47,7 +47,7 @@ class Decoder:
 
         orientation = Orientation.of(first.raw)
         self.info = self._describe(name, first, orientation)
-        scale = min(1.0, math.sqrt(pixels / (self.info.width * self.info.height)))
+        scale = _scale(self.info.width * self.info.height, pixels)
         self.size = max(2, round(self.info.width * scale)), max(2, round(self.info.height * scale))
         self._view = View(self.size, orientation)
 
@@ -110,6 +110,13 @@ class Decoder:
         return VideoInfo(
             name, round(duration, 3), width, height, round(offset, 3), track.fps, tags.get("timecode")
         )
+
+
+def _scale(pixels: int, most: int) -> float:
+    """A half or a quarter if that is near enough, since halving is the quickest."""
+    scale = min(1.0, math.sqrt(most / pixels))
+    halved = 2.0 ** round(math.log2(scale))
+    return halved if abs(halved / scale - 1) < 0.05 else scale
 
 
 def inspect(source: VideoSource) -> VideoInfo:
