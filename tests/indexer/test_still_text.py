@@ -144,3 +144,15 @@ def test_slanted_text_has_its_quad(read, degrees):
     (x0, y0), (x1, y1), _, (_, y3) = line.quad
     assert math.degrees(math.atan2(y0 - y1, x1 - x0)) == pytest.approx(degrees, abs=3)
     assert y3 > y0
+
+
+@pytest.mark.parametrize("font", ["NotoSans-Regular.ttf", "NotoSerif-Regular.ttf"])
+def test_ok_is_not_taken_for_cyrillic(read, font):
+    captions = [Caption("Shall we go now?", 0.2, 1.0, font=font), Caption("OK", 1.0, 1.6, font=font)]
+    assert timed(read(captions, 1.8)) == timed(captions)
+
+
+def test_one_changed_stroke_is_timed_to_the_frame_over_a_busy_picture(read):
+    texts = [f"他说这个{letter}字写错了" for letter in "大太日目"]
+    captions = [Caption(text, 0.2 + 0.72 * n, 0.92 + 0.72 * n, size=32) for n, text in enumerate(texts)]
+    assert timed(read(captions, 3.2, background=shots(*(n / 5 for n in range(16))))) == timed(captions)

@@ -20,7 +20,9 @@ class Comparer(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.body = nn.Sequential(conv(2, 16, 4, 2), conv(16, 16), conv(16, 32, 3, 2), conv(32, 32), conv(32, 32))
+        self.body = nn.Sequential(
+            conv(2, 16, 4, 2), conv(16, 16), conv(16, 32, 3, 2), conv(32, 32), conv(32, 32)
+        )
         self.head = nn.Conv2d(32, 1, 1)
 
     def forward(self, looks: Tensor) -> Tensor:

@@ -17,11 +17,9 @@ from training.lettering import EM
 
 WIDTH = 96
 CANVAS = 5 * EM, 2 * EM
-LEAST_CHANGE = 9  # pixels of ink, at the size of the canvas
-ALIKE = (
-    "3568 0689 17 38 56 EF PRB CGO ce nh il vy bh OQ 大太犬 日目曰 人入八 未末 己已巳 士土 王玉主 二三 天夫 "
-    "千干于 午牛 今令 问间 白自 木本 刀力 们门"
-).split()
+LEAST_CONTRAST = 45  # grey levels
+LEAST_CHANGE = 14  # pixels of ink, at the size of the canvas
+ALIKE = ["3568", "0689", "17", "38", "56", "EF", "PRB", "CGO", "ce", "nh", "il", "vy", "bh", "OQ", "大太犬", "日目曰", "人入八", "未末", "己已巳", "士土", "王玉主", "二三", "天夫", "千干于", "午牛", "今令", "问间", "白自", "木本", "刀力", "们门"]
 
 
 def wordings(chance: Chance) -> tuple[str, str, str]:
@@ -44,7 +42,7 @@ def inks(chance: Chance) -> list[NDArray]:
         image = Image.new("L", CANVAS)
         ImageDraw.Draw(image).text((EM / 3, 1.4 * EM), text, 255, font, "ls")
         masks.append(np.asarray(image))
-    return masks if masks[0].any() else inks(chance)
+    return masks if all(mask.any() for mask in masks) else inks(chance)
 
 
 def grounds(chance: Chance, scene: NDArray, size: geometry.Size) -> list[NDArray]:
@@ -61,12 +59,12 @@ def grounds(chance: Chance, scene: NDArray, size: geometry.Size) -> list[NDArray
 
 
 def painted(chance: Chance, masks: list[NDArray], scene: NDArray) -> list[NDArray]:
-    """Both in one style, each then worn in its own way."""
-    em = chance.scale(11, 44)
+    """Both in one style, each then worn in its own way. Nothing, if the letters would hardly show."""
+    em = chance.scale(12, 44)
     size = tuple(round(side * em / EM) for side in CANVAS)
     behind, plain, style = grounds(chance, scene, size), chance.maybe(0.35), Chance(chance.random())
-    softness, jitter, quality = chance.scale(0.2, 0.8), chance.choice([0, 0, 0.3]), chance.randint(25, 95)
-    pictures = []
+    softness, quality = chance.scale(0.2, 0.8), chance.randint(25, 95)
+    jitter, pictures = chance.choice([0, 0, 0, 0.2, 0.4]), []
     for mask, ground in zip(masks, behind, strict=True):
         move = np.float32(scenes.shift(chance.gauss(0, jitter), chance.gauss(0, jitter))[:2])
         ink = cv2.warpAffine(geometry.resize(mask, size), move, size) * np.float32(1 / 255)
@@ -74,12 +72,22 @@ def painted(chance: Chance, masks: list[NDArray], scene: NDArray) -> list[NDArra
         if chance.maybe(0.12):
             picture += chance.uniform(0, 0.5) * (ground - picture)
         picture = cv2.GaussianBlur(picture, (0, 0), softness * chance.scale(0.85, 1.15))
+        if not _shows(picture - cv2.GaussianBlur(ground, (0, 0), softness), ink):
+            return []
         packed = cv2.imencode(".jpg", np.uint8(picture.clip(0, 255)), [cv2.IMWRITE_JPEG_QUALITY, quality])[1]
         pictures.append(cv2.imdecode(packed, cv2.IMREAD_GRAYSCALE))
     return pictures
 
 
-def _lettered(style: Chance, ground: NDArray, first: NDArray, ink: NDArray, em: float, plain: bool) -> NDArray:
+def _shows(paint: NDArray, ink: NDArray) -> bool:
+    """Were changes hidden in blank ground, the network would learn to suspect all blank ground."""
+    relief = cv2.morphologyEx(paint, cv2.MORPH_GRADIENT, np.ones((5, 5), np.uint8))[ink > ink.max() / 2]
+    return bool(relief.size and np.quantile(relief, 0.05) > LEAST_CONTRAST)
+
+
+def _lettered(
+    style: Chance, ground: NDArray, first: NDArray, ink: NDArray, em: float, plain: bool
+) -> NDArray:
     """Plain letters take their shade from the first ground, whatever is behind them later."""
     picture = ground.copy()
     if plain:
@@ -103,10 +111,11 @@ def pair(chance: Chance, masks: list[NDArray], scene: NDArray) -> tuple[NDArray,
     quad = window(chance, np.maximum(*masks))
     x0, _, x1, _ = map(int, geometry.bounds(quad * CANVAS))
     change = cv2.absdiff(*masks)
-    if change[:, x0:x1].any() and np.count_nonzero(change[:, x0 + 4 : x1 - 4] > 160) < LEAST_CHANGE:
+    if change[:, x0:x1].any() and np.count_nonzero(change[:, x0 + 6 : x1 - 6] > 160) < LEAST_CHANGE:
         return None
-    looks = [geometry.straighten(p, quad * p.shape[::-1], (WIDTH, HEIGHT)) for p in painted(chance, masks, scene)]
-    return np.stack(looks), bool(change[:, x0:x1].any())
+    pictures = painted(chance, masks, scene)
+    looks = [geometry.straighten(p, quad * p.shape[::-1], (WIDTH, HEIGHT)) for p in pictures]
+    return (np.stack(looks), bool(change[:, x0:x1].any())) if looks else None
 
 
 def pairs(seed: int, count: int) -> tuple[NDArray, NDArray]:
