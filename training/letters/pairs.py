@@ -19,12 +19,15 @@ WIDTH = 96
 CANVAS = 5 * EM, 2 * EM
 LEAST_CONTRAST = 45  # grey levels
 LEAST_CHANGE = 14  # pixels of ink, at the size of the canvas
-ALIKE = ["3568", "0689", "17", "38", "56", "EF", "PRB", "CGO", "ce", "nh", "il", "vy", "bh", "OQ", "大太犬", "日目曰", "人入八", "未末", "己已巳", "士土", "王玉主", "二三", "天夫", "千干于", "午牛", "今令", "问间", "白自", "木本", "刀力", "们门"]
+ALIKE = (
+    "3568 0689 17 38 56 EF PRB CGO ce nh il vy bh OQ 大太犬 日目曰 人入八 未末 己已巳 士土 王玉主 二三 天夫 "
+    "千干于 午牛 今令 问间 白自 木本 刀力 们门"
+)
 
 
 def wordings(chance: Chance) -> tuple[str, str, str]:
     """A script, a few letters, and the same with one replaced, added or taken away."""
-    alike = chance.choice(ALIKE)
+    alike = chance.choice(ALIKE.split())
     script = "latin" if alike.isascii() else "simplified"
     if chance.maybe(0.4):
         script = phrases.pick_script(chance)
