@@ -47,8 +47,8 @@ def test_large_narrow_type_keeps_all_its_letters(reader, width):
 @pytest.mark.parametrize(("pattern", "letters"), [("Gate 1{} is open", "38"), ("这个{}字不对", "大太")])
 def test_the_comparer_sees_one_stroke_and_not_the_background(pattern, letters, seed):
     one, other = (pattern.format(letter) for letter in letters)
-    before = crop(one, (260, 36), seed=seed)[..., 0]
-    same, changed = (crop(text, (260, 36), t=0.25, seed=seed)[..., 0] for text in (one, other))
+    before = crop(one, (184, 36), seed=seed)[..., 0]
+    same, changed = (crop(text, (184, 36), t=0.25, seed=seed)[..., 0] for text in (one, other))
     comparer = Comparer(1)
     assert comparer.odds(before, same) < SURELY_SAME
     assert comparer.odds(before, changed) > 0

@@ -14,7 +14,7 @@ from framegrep_indexer.video import Frame
 
 PAGE = 4  # lines; so many may have been scrolled, or jolted by the camera, together
 NOTHING = 0.04  # of a character's edges
-SURELY_SAME, SURELY_CHANGED = -1.2, 3.0  # log odds; between them, the edges decide whether to read again
+SURELY_SAME, SURELY_CHANGED = -1.5, 3.0  # log odds; between them, the edges decide whether to read again
 
 
 def follow(reader: NeuralReader, comparer: Comparer, history: History, tracks: list[Track]) -> list[Track]:

@@ -26,7 +26,5 @@ class Comparer:
         """The log odds that the letters differ between two patches of one size."""
         width = round(before.shape[1] * HEIGHT / len(before))
         looks = [cv2.resize(patch, (width, HEIGHT)) for patch in (before, after)]
-        padded = [
-            cv2.copyMakeBorder(look, 0, 0, 0, -width % MULTIPLE, cv2.BORDER_REPLICATE) for look in looks
-        ]
+        padded = [cv2.copyMakeBorder(look, 0, 0, 0, -width % MULTIPLE, cv2.BORDER_REFLECT) for look in looks]
         return float(self._network(np.array([padded]))[0])
