@@ -1,6 +1,7 @@
 """The networks and plugins that a set of options calls for, loaded once in each process."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -41,7 +42,12 @@ def load(options: ReadOptions) -> Engine:
 @lru_cache(maxsize=2)
 def _load(options: ReadOptions) -> Engine:
     second = second_reader(options)
-    probe = plugins.load("detector", options.detector or "fcn")(options)
     checked = not options.detector and EFFORTS[options.preset].sweep_pixels
-    stock = StockDetector(options) if checked else None
-    return Engine(probe, stock, NeuralReader(options), Comparer(options.cores), second)
+    with ThreadPoolExecutor(options.cores) as threads:
+        neural = threads.submit(NeuralReader, options)  # the slowest first
+        stock = threads.submit(StockDetector, options) if checked else None
+        probe = threads.submit(plugins.load("detector", options.detector or "fcn"), options)
+        comparer = threads.submit(Comparer, options.cores)
+    return Engine(
+        probe.result(), stock.result() if stock else None, neural.result(), comparer.result(), second
+    )
