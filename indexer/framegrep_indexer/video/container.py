@@ -61,7 +61,7 @@ def open_container(source: VideoSource) -> Iterator[InputContainer]:
 
 def _open(file: BinaryIO, options: dict[str, str]) -> InputContainer:
     file.seek(0)
-    return av.open(file, "r", options=options, metadata_errors="replace", buffer_size=READ_BYTES)
+    return av.open(file, "r", options=options, buffer_size=READ_BYTES)
 
 
 def _check_stated_size(file: BinaryIO) -> None:
