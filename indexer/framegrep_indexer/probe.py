@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 
 from framegrep_indexer import geometry
-from framegrep_indexer.detect.fcn import FcnDetector
+from framegrep_indexer.detect.fcn import FcnDetector, logit
 from framegrep_indexer.presets import Effort
 from framegrep_indexer.protocols import Detector, Picture, Quad
 from framegrep_indexer.video import Frame
@@ -18,6 +18,7 @@ MOST_FRAMES = 32  # in a step, for the sake of memory
 FIRST = 0.1  # seconds before the first probe, which needs a few frames to tell what moves
 CHANGE = 14  # grey levels; less is noise
 CUT = 0.55  # two shots' thumbnails correlate less than this
+WARM = logit(0.04)  # under this, the probe sees no trace of text
 
 
 @dataclass
@@ -26,10 +27,19 @@ class Step:
     hints: list[Quad]  # where the probe sees text
     changed: bool  # since the last frame that the detector saw
     cut: bool  # since the step before
+    heat: Picture | None = None  # the probe's log odds of text, on a grid over the frame
 
     @property
     def frame(self) -> Frame:
         return self.frames[-1]
+
+    def is_warm(self, quad: Quad) -> bool:
+        """Whether the probe sees the least trace of text there."""
+        if self.heat is None:
+            return False
+        cells = quad * np.divide(self.heat.shape[::-1], self.frame.size)
+        x0, y0, x1, y1 = (max(0, int(side)) for side in geometry.bounds(cells))
+        return bool((self.heat[y0 : y1 + 1, x0 : x1 + 1] > WARM).any())
 
 
 class Glance:
@@ -56,14 +66,15 @@ class Glance:
 
 
 def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Generator[Step, None, None]:
-    previous = probed = None
+    previous = probed = heat = None
     hints: list[Quad] = []
     for group in _groups(frames, effort.interval):
         glance = Glance(group[-1], effort.probe_pixels)
         changed = probed is None or glance.differs(probed)
         if changed:
-            probed, hints = glance, _probe(detector, group, glance, effort.least_score)
-        yield Step(group, hints, changed, changed and previous is not None and glance.is_other_shot(previous))
+            probed, (hints, heat) = glance, _probe(detector, group, glance, effort.least_score)
+        cut = changed and previous is not None and glance.is_other_shot(previous)
+        yield Step(group, hints, changed, cut, heat)
         previous = glance
 
 
@@ -85,10 +96,13 @@ def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
         yield group
 
 
-def _probe(detector: Detector, group: list[Frame], glance: Glance, least_score: float) -> list[Quad]:
+def _probe(
+    detector: Detector, group: list[Frame], glance: Glance, least_score: float
+) -> tuple[list[Quad], Picture | None]:
     frame = group[-1]
     if isinstance(detector, FcnDetector):  # which needs no colour
+        lines, heat = detector.find(glance.grey)
         scale = np.divide(frame.size, glance.size, dtype=np.float32)
-        return [found.quad * scale for found in detector.find(glance.grey) if found.score >= least_score]
+        return [line.quad * scale for line in lines if line.score >= least_score], heat
     neighbours = (earlier.grey for earlier in reversed(group[:-1]))
-    return detector.detect(frame.colour(frame.size), neighbours)
+    return detector.detect(frame.colour(frame.size), neighbours), None

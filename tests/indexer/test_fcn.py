@@ -9,10 +9,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image, ImageDraw
 
-from framegrep_indexer import geometry
+from framegrep_indexer import geometry, probe
 from framegrep_indexer.detect import fcn
 from framegrep_indexer.options import ReadOptions
-from support.video import FONT, landscape, load_font
+from framegrep_indexer.presets import EFFORTS
+from framegrep_indexer.video import Decoder, open_container
+from support.video import FONT, Caption, landscape, load_font, render
 
 WIDTH, HEIGHT = 800, 450
 
@@ -40,7 +42,7 @@ def write(image, text, at, size, fill=255, **style):
 
 def assert_finds(detector, image, boxes, slack=0.3):
     """One level line for each box, with every edge within `slack` of its thickness."""
-    found = detector.find(np.asarray(image))
+    found, _ = detector.find(np.asarray(image))
     assert len(found) == len(boxes)
     for box in boxes:
         quad = min((line.quad for line in found), key=lambda q: np.abs(q[0] - box[:2]).sum())
@@ -111,7 +113,7 @@ def test_slanted_text_gets_a_turned_quad(detector, degrees):
     image = ground(200)
     x0, y0, x1, y1 = write(image, "HARBOUR OFFICE", (270, 200), 32, fill=30)
     turn = cv2.getRotationMatrix2D((400, 225), degrees, 1)
-    [line] = detector.find(cv2.warpAffine(np.asarray(image), turn, image.size, borderValue=200))
+    [line], _ = detector.find(cv2.warpAffine(np.asarray(image), turn, image.size, borderValue=200))
     assert line.quad == pytest.approx(cv2.transform(geometry.box_quad(x0, y0, x1, y1)[None], turn)[0], abs=9)
 
 
@@ -120,7 +122,17 @@ def test_is_quiet_on_textures(detector):
     fence, windows = np.array(ground()), np.array(ground(190))
     fence[200:230, np.arange(WIDTH) % 9 < 3] = 240
     windows[np.ix_(np.arange(HEIGHT) % 50 < 22, np.arange(WIDTH) % 24 < 14)] = 40
-    assert [detector.find(picture) for picture in (noise, fence, windows, np.array(ground(0)))] == [[]] * 4
+    assert [detector.find(picture)[0] for picture in (noise, fence, windows, np.array(ground(0)))] == [[]] * 4
+
+
+@pytest.mark.parametrize("size", [(640, 360), (1080, 1920)])
+def test_a_step_is_warm_only_where_text_is(detector, tmp_path, size):
+    clip = render(tmp_path / "clip.mp4", [Caption("No", 0, 1, at=(0.8, 0.9), size=size[1] // 20)], 0.1, size)
+    with open_container(clip) as container:
+        step = next(probe.steps(Decoder(container, "clip").frames(), detector, EFFORTS["balanced"]))
+    places = [(0.8, 0.9), (0.2, 0.9), (0.8, 0.4), (-0.01, -0.01)]
+    quads = [geometry.box_quad(x - 0.02, y - 0.02, x + 0.02, y + 0.02) * size for x, y in places]
+    assert [step.is_warm(quad) for quad in quads] == [True, False, False, False]
 
 
 @pytest.mark.parametrize("shape", [(1, 1), (3, 700), (700, 3), (33, 65)])

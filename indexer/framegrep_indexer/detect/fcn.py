@@ -50,19 +50,22 @@ class FcnDetector:
         whole, zoom = grey.shape[::-1], min(1, (PIXELS / grey.size) ** 0.5)
         size = math.ceil(whole[0] * zoom), math.ceil(whole[1] * zoom)
         scale = np.divide(whole, size, dtype=np.float32)
-        return [line.quad * scale for line in self.find(geometry.resize(grey, size))]
+        return [line.quad * scale for line in self.find(geometry.resize(grey, size))[0]]
 
-    def find(self, grey: Picture) -> list[Found]:
-        """The lines in a grey picture, which is taken at the size it has. Level ones end at its borders."""
+    def find(self, grey: Picture) -> tuple[list[Found], Array]:
+        """The lines in a grey picture, taken at the size it has, and each cell's log odds of lying in one.
+
+        Level lines end at the picture's borders.
+        """
         height, width = grey.shape
         padded = cv2.copyMakeBorder(grey, 0, -height % MULTIPLE, 0, -width % MULTIPLE, cv2.BORDER_REPLICATE)
         maps = self._network(padded[None, None])[0, :, : -(-height // STRIDE), : -(-width // STRIDE)]
         if maps[0].max() < logit(THRESHOLD):
-            return []
+            return [], maps[0]
         pieces = measure_boundaries(maps) if len(maps) > 1 else expand_boundaries(maps[0])
         limits = np.array([width, height], np.float32)
         level = [Found(quad.clip(0, limits), score) for quad, score in pieces if is_level(quad)]
-        return construct_lines(level) + [piece for piece in pieces if not is_level(piece.quad)]
+        return construct_lines(level) + [piece for piece in pieces if not is_level(piece.quad)], maps[0]
 
 
 def logit(share: float) -> float:
@@ -74,8 +77,8 @@ class Cores:
 
     def __init__(self, logits: Array, threshold: float) -> None:
         marked = logits > logit(threshold)
-        _, labels, stats, _ = cv2.connectedComponentsWithStats(marked.view(np.uint8), connectivity=4)
-        self.rects = stats[1:, :4] * STRIDE  # x, y, width, height
+        count, labels = cv2.connectedComponents(marked.view(np.uint8), connectivity=4)
+        self.count = count - 1
         self.rows, self.columns = np.divmod(np.flatnonzero(marked), marked.shape[1])
         self.owner: Array = labels[self.rows, self.columns] - 1
         self.weight = 1 / (1 + np.exp(-logits[self.rows, self.columns]))
@@ -87,15 +90,22 @@ class Cores:
         return np.bincount(self.owner, values * weight) / np.bincount(self.owner, weight)
 
     def most(self, values: Array) -> Array:
-        most = np.full(len(self.rects), -np.inf)
+        most = np.full(self.count, -np.inf)
         np.maximum.at(most, self.owner, values)
         return most
+
+    @property
+    def rects(self) -> tuple[Array, ...]:
+        """The regions' x, y, width and height, in pixels."""
+        places = self.columns * float(STRIDE), self.rows * float(STRIDE)
+        x, y = (-self.most(-place) for place in places)
+        return x, y, self.most(places[0]) + STRIDE - x, self.most(places[1]) + STRIDE - y
 
 
 def expand_boundaries(logits: Array) -> list[Found]:
     """The paper's boxes: each core's own, grown on every side."""
     cores = Cores(logits, PAPER_THRESHOLD)
-    x, y, width, height = cores.rects.T
+    x, y, width, height = cores.rects
     growth = GROWTH * np.minimum(width, height)
     quads = corners(x - growth, y - growth, x + width + growth, y + height + growth)
     return [Found(quad, float(score)) for quad, score in zip(quads, cores.scores, strict=True)]
@@ -135,7 +145,8 @@ def without_bridges(cores: Cores, maps: Array) -> Cores:
 def slant(cores: Cores, x: Array, y: Array, distances: Array) -> tuple[Array, Array]:
     """Each row's or column's angle, by a straight fit to its middle, and its thickness."""
     top, bottom, left, right = distances
-    column = cores.rects[:, 3] > cores.rects[:, 2]
+    *_, width, height = cores.rects
+    column = height > width
     along, middle, across = np.where(
         column[cores.owner],
         (y, (left - right) / 2 - x, left + right),

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from framegrep_indexer import geometry
+from framegrep_indexer.probe import Step
 from framegrep_indexer.protocols import Quad
 from framegrep_indexer.track.ballot import LEGIBLE
 from framegrep_indexer.track.follow import is_same_line
@@ -36,16 +37,16 @@ class Roster:
     def is_new(self, quad: Quad) -> bool:
         return not any(track.explains(quad) and track not in self.unboxed for track in self.live)
 
-    def places(self, hints: list[Quad], slots: list[Quad]) -> list[Quad]:
+    def places(self, step: Step, slots: list[Quad]) -> list[Quad]:
         """Worth a closer look: lines that want a better box, and places that captions have just left.
 
         The probe can miss the next caption there if it is short or faint.
         """
         gone = [track.quad for track in self.lost if track.legible and not track.moving]
-        taken = hints + [track.quad for track in self.live if track.legible]
+        taken = step.hints + [track.quad for track in self.live if track.legible]
         slots = [] if len(gone) > 2 else gone or slots
         vacant = [quad for quad in slots if all(geometry.overlap(quad, other) < 0.3 for other in taken)]
-        return [track.quad for track in self.unboxed if track.legible] + vacant
+        return [track.quad for track in self.unboxed if track.legible] + list(filter(step.is_warm, vacant))
 
     def unmatched(self, sightings: list[Sighting]) -> list[Sighting]:
         """Hands sightings to the lines that they are of, and returns those of new lines."""

@@ -30,7 +30,7 @@ class Tracker:
         self._history.add(step)
         roster = self._follow(step)
         leads = _leads(step, roster)
-        places = roster.places(step.hints, self._history.slots())
+        places = roster.places(step, self._history.slots())
         sightings = self._finder.find(step, leads, places, roster.is_new)
         fresh = roster.unmatched(sightings)
         done += self._split_at_blinks(roster.live) + roster.lost
