@@ -45,7 +45,7 @@ def encode(draw: Draw, seconds: float, fps: int = 25) -> bytes:
     file = io.BytesIO()
     with av.open(file, "w", "mp4") as container:
         stream = container.add_stream("libx264", fps, {"preset": "veryfast", "crf": "23"})
-        stream.width, stream.height = draw(0).size
+        stream.cctx.width, stream.cctx.height = draw(0).size
         for number in range(round(seconds * fps)):
             container.mux(stream.encode(av.VideoFrame.from_image(draw(number / fps))))
         container.mux(stream.encode())

@@ -175,7 +175,7 @@ def frames():
 def render(path):
     with av.open(f"file:{path}", "w", "mp4") as container:
         stream = container.add_stream("libx264", FPS, {"preset": "superfast", "crf": "20", "g": "50"})
-        stream.width, stream.height = WIDTH, HEIGHT
+        stream.cctx.width, stream.cctx.height = WIDTH, HEIGHT
         for frame in frames():
             container.mux(stream.encode(frame))
         container.mux(stream.encode())

@@ -20,7 +20,7 @@ def test_a_clip_is_plain_h264_that_looks_like_its_source(tmp_path, name):
     cut(source, 2.5, 4, clip)
     with av.open(f"file:{clip}") as container:
         stream, first = container.streams.video[0], next(container.decode(video=0))
-        assert (stream.codec_context.name, first.width, first.height, first.rotation) == ("h264", 480, 270, 0)
+        assert (stream.cctx.name, first.width, first.height, first.rotation) == ("h264", 480, 270, 0)
         assert first.format.name in ("yuv420p", "yuvj420p")
         assert stream.sample_aspect_ratio in (None, 1)
         assert container.duration / av.time_base == pytest.approx(1.5, abs=0.03)
@@ -43,7 +43,7 @@ def test_a_clip_is_plain_h264_that_looks_like_its_source(tmp_path, name):
 def test_the_sound_is_in_step(tmp_path, way, beep):
     cut(save(tmp_path / f"a.{way.extension}", way), beep - 0.4, beep + 1, tmp_path / "clip.mp4")
     with av.open(tmp_path / "clip.mp4") as container:
-        assert container.streams.audio[0].codec_context.name == "aac"
+        assert container.streams.audio[0].cctx.name == "aac"
         samples = np.concatenate([frame.to_ndarray()[0] for frame in container.decode(audio=0)])
     loud = np.flatnonzero(abs(samples) > 0.2) / 48000
     assert (loud[0], loud[-1]) == pytest.approx((0.4, 0.9), abs=0.025)

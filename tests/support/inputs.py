@@ -127,13 +127,13 @@ def _add_picture(container, way):
     options = {"g": "25"} | ENCODER_OPTIONS.get(way.codec, {}) | way.options
     stream = container.add_stream(way.codec, way.fps, options, pix_fmt=way.pixels, thread_count=1)
     width, height = way.stored or way.shown
-    stream.width, stream.height = (height, width) if way.rotation % 180 else (width, height)
+    stream.cctx.width, stream.cctx.height = (height, width) if way.rotation % 180 else (width, height)
     if way.stored:
-        stream.codec_context.sample_aspect_ratio = Fraction(*way.shown) / Fraction(*way.stored)
+        stream.cctx.sample_aspect_ratio = Fraction(*way.shown) / Fraction(*way.stored)
     if way.rotation or way.mirrored:
         stream.set_display_rotation(way.rotation, hflip=way.mirrored)
     for name, value in way.settings.items():
-        setattr(stream.codec_context, name, value)
+        setattr(stream.cctx, name, value)
     return stream
 
 
@@ -141,9 +141,10 @@ def _frame(stream, way, tick):
     rgb = cv2.resize(way.grade(picture(tick, way.fps)), way.stored or way.shown)
     rgb = np.rot90(rgb[:, ::-1] if way.mirrored else rgb, -way.rotation // 90)
     frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(rgb), "rgb24")
-    matrix = {1: "ITU709", 9: "BT2020"}.get(stream.colorspace, "ITU709" if stream.height > 576 else "ITU601")
+    codec = stream.cctx
+    matrix = {1: "ITU709", 9: "BT2020"}.get(codec.colorspace, "ITU709" if codec.height > 576 else "ITU601")
     if way.pixels.startswith("yuv"):
-        full = way.pixels.startswith("yuvj") or stream.color_range == 2
+        full = way.pixels.startswith("yuvj") or codec.color_range == 2
         levels = {"src_color_range": "JPEG", "dst_color_range": "JPEG" if full else "MPEG"}
         frame = frame.reformat(format=way.pixels, dst_colorspace=matrix, threads=1, **levels)
     frame.pts, frame.time_base = way.stamp(tick), 1 / way.fps

@@ -71,7 +71,7 @@ def render(path, captions, duration, size=(640, 360), fps=25, background=None):
         stream = container.add_stream(
             "libx264", Fraction(fps), {"preset": "ultrafast", "crf": "20", "g": "50"}
         )
-        stream.width, stream.height = size
+        stream.cctx.width, stream.cctx.height = size
         for number in range(round(duration * fps)):
             image = draw_frame(captions, float(number / fps), size, background)
             container.mux(stream.encode(av.VideoFrame.from_image(image)))

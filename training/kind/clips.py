@@ -72,7 +72,7 @@ def _encode(chance: Chance, frames: list[NDArray]) -> bytes:
     file = io.BytesIO()
     with av.open(file, "w", "mp4") as container:
         stream = container.add_stream("libx264", 25, settings | {"threads": "1"})
-        stream.height, stream.width = frames[0].shape[:2]
+        stream.cctx.height, stream.cctx.width = frames[0].shape[:2]
         for frame in frames:
             planes = cv2.cvtColor(
                 cv2.GaussianBlur(frame, None, softness) if softness else frame, cv2.COLOR_BGR2YUV_I420

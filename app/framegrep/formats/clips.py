@@ -51,10 +51,11 @@ def cut(source: VideoSource, start: float, end: float, destination: Path, pixels
 
 def _add_picture(clip: OutputContainer, first: Frame, fps: float) -> None:
     rate = Fraction(fps or 25).limit_denominator(1001)
-    stream = clip.add_stream("libx264", rate, {"preset": "veryfast", "crf": "21", "bf": "0"}, time_base=TICK)
-    stream.width, stream.height = (side - side % 2 for side in first.size)
-    stream.colorspace = first.colours.matrix
-    stream.color_range = ColorRange.JPEG if first.colours.full_range else ColorRange.MPEG
+    options = {"preset": "veryfast", "crf": "21", "bf": "0"}
+    codec = clip.add_stream("libx264", rate, options, time_base=TICK).cctx
+    codec.width, codec.height = (side - side % 2 for side in first.size)
+    codec.colorspace = first.colours.matrix
+    codec.color_range = ColorRange.JPEG if first.colours.full_range else ColorRange.MPEG
 
 
 def _encode_picture(clip: OutputContainer, frames: Iterable[Frame], start: float, end: float) -> float:
@@ -64,7 +65,7 @@ def _encode_picture(clip: OutputContainer, frames: Iterable[Frame], start: float
     for frame in chain(frames, [None]):
         picture = None
         if frame:
-            picture = _as_420(frame, stream.width, stream.height)
+            picture = _as_420(frame, stream.cctx.width, stream.cctx.height)
             begins, reached = max(frame.t, start), min(frame.end, end)
             picture.pts, picture.time_base = round((begins - start) / TICK), TICK
             durations[picture.pts] = round((reached - begins) / TICK)

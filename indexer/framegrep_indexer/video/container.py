@@ -68,8 +68,8 @@ def _check_stated_size(file: BinaryIO) -> None:
     """Look with no decoder, since FFmpeg ignores `max_pixels` in trying a stream that no header lists."""
     with _open(file, OPTIONS | {"codec_whitelist": "none"}) as container:
         for stream in container.streams.video:
-            if stream.codec_context:
-                check_size(stream.width, stream.height)
+            if stream.cctx:
+                check_size(stream.cctx.width, stream.cctx.height)
 
 
 def _open_file(path: Path) -> BinaryIO:
@@ -87,16 +87,16 @@ def picture_stream(container: InputContainer) -> VideoStream:
     streams = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
     if not streams:
         raise BadVideo("sound only: there is no picture to read" if container.streams.audio else "no picture")
-    if not (known := [stream for stream in streams if stream.codec_context]):
+    if not (known := [stream for stream in streams if stream.cctx]):
         raise BadVideo("its video codec is unknown or encrypted")
     stream = max(known, key=_merit)
-    check_size(stream.width, stream.height)
+    check_size(stream.cctx.width, stream.cctx.height)
     return stream
 
 
 def _merit(stream: VideoStream) -> tuple[bool, bool, int]:
-    moving = stream.codec_context.name not in STILL_CODECS
-    return moving, bool(stream.disposition & Disposition.default), stream.width * stream.height
+    codec, default = stream.cctx, bool(stream.disposition & Disposition.default)
+    return codec.name not in STILL_CODECS, default, codec.width * codec.height
 
 
 def check_size(width: int, height: int) -> None:

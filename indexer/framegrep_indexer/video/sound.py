@@ -20,7 +20,7 @@ IN_STEP = SAMPLE_RATE // 50  # timestamps are rounded, so a frame this near simp
 def sound_between(container: InputContainer, start: float, end: float) -> NDArray[Any] | None:
     """Stereo samples for these times on a player's clock, silent where there are none. None with no sound."""
     stream = container.streams.best("audio")
-    if not isinstance(stream, av.AudioStream) or not stream.codec_context:
+    if not isinstance(stream, av.AudioStream) or not stream.cctx:
         return None
     samples = np.zeros((2, max(1, round((end - start) * SAMPLE_RATE))), np.float32)
     first = clock_zero(container) + start

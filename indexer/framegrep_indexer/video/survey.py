@@ -87,8 +87,8 @@ def demux(container: InputContainer, *streams: av.stream.Stream) -> Iterator[av.
 
 
 def ticks_of(packet: av.Packet, stream: VideoStream) -> int:
-    """How long a packet lasts."""
-    return packet.duration or round(1 / ((stream.guessed_rate or 25) * packet.time_base))
+    """How long a packet lasts. Dividing in turn is exact; PyAV rounds a product of its rationals."""
+    return packet.duration or round(1 / packet.time_base / (stream.guessed_rate or 25))
 
 
 def _lost_its_index(container: InputContainer, stream: VideoStream) -> bool:

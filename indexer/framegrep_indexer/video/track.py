@@ -43,7 +43,7 @@ class Track:
         self._reach = -math.inf
         self._trouble: float | None = None
 
-        self._codec = self.stream.codec_context
+        self._codec = self.stream.cctx
         self._codec.thread_type, self._codec.thread_count = "AUTO", threads
         self._codec.options = {
             "max_pixels": str(MAX_PIXELS),

@@ -62,7 +62,7 @@ def _joined(lines: list[Line]) -> list[Line]:
 
 def _events(container: InputContainer) -> Iterator[tuple[float, float, SSAEvent]]:
     """FFmpeg decodes every text format to ASS, whose ninth field is the text."""
-    wanted = [s for s in container.streams.subtitles if s.codec_context and s.codec_context.codec.text_sub]
+    wanted = tuple(s for s in container.streams.subtitles if s.cctx and s.cctx.codec.text_sub)
     if not wanted:
         return
     for stream in container.streams:
