@@ -11,8 +11,9 @@ import av
 import pytest
 
 import framegrep
-from framegrep import Gap, Line, Transcript, VideoInfo
+from framegrep import Gap, Line, Transcript, VideoInfo, formats
 from framegrep.cli import COMMANDS
+from support.inputs import Saved, save
 from support.library import states
 
 # Runs the command, and writes down the modules that it loaded and the connections that it tried.
@@ -146,6 +147,17 @@ def test_hits_are_harmless_and_have_timecodes_and_clips(cli, film, library, tmp_
     (clip,) = (tmp_path / "clips").glob("*-2.500.mp4")
     with av.open(clip) as container:
         assert sum(1 for _ in container.decode(video=0)) > 5
+
+
+def test_tags_that_are_not_utf8_break_nothing(cli, library, tmp_path):
+    tags = {"title": "CAF@@", "timecode": "10:00:00:@@", "NAME@@": "x"}
+    path = save(tmp_path / "old.mkv", Saved("mkv", frames=tuple(range(25)), tags=tags))
+    head, cluster, rest = path.read_bytes().partition(b"\x1f\x43\xb6\x75")
+    path.write_bytes(head.replace(b"@@", b"\xe9\xff").replace(b"und", b"u\xffd") + cluster + rest)
+    assert cli("search", "ferry", path).stdout == f"{path}  0:00.4  The ferry leaves at 5  (subtitle)\n"
+    assert [video["timecode"] for video in cli.json("videos")] == ["10:00:00:\ufffd\ufffd"]
+    for name in formats.names():
+        assert formats.load(name).encode(library.videos.transcript(1)).decode()
 
 
 def test_a_terminal_gets_progress_and_colour_unless_it_wants_none(cli, film):

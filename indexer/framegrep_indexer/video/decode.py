@@ -104,12 +104,16 @@ class Decoder:
         duration = track.length(begins)
         if duration > 3600 * MAX_HOURS:
             raise BadVideo(f"it claims to last {duration / 3600:.0f} hours; the limit is {MAX_HOURS}")
-        tags = {
-            key.lower(): value for key, value in (track.container.metadata | track.stream.metadata).items()
-        }
-        return VideoInfo(
-            name, round(duration, 3), width, height, round(offset, 3), track.fps, tags.get("timecode")
-        )
+        timecode = _tags(track).get("timecode")
+        return VideoInfo(name, round(duration, 3), width, height, round(offset, 3), track.fps, timecode)
+
+
+def _tags(track: Track) -> dict[str, str]:
+    """PyAV gives bytes that are not UTF-8 as lone surrogates, which no database or page takes."""
+    return {
+        key.lower(): value.encode(errors="surrogateescape").decode(errors="replace")
+        for key, value in (track.container.metadata | track.stream.metadata).items()
+    }
 
 
 def _scale(pixels: int, most: int) -> float:
