@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from framegrep.options import read_options
+from framegrep.sources.locations import is_url, without_secrets
 from framegrep_indexer.errors import BadVideo
 from framegrep_indexer.options import ReadOptions
 from framegrep_search.errors import FramegrepError
@@ -66,10 +67,10 @@ class _Extraction:
         self.path, self.report = path, report
         self.error: FramegrepError | None = None
         try:
-            self.info = video.inspect(Path(path))
+            self.info = video.inspect(local_file(path))
             self.spans = spans.plan(self.info, options)
         except Exception as error:
-            self.error = explained(error, path)
+            self.error = explained(error, without_secrets(path))
             return
         self.shares = [0.0] * len(self.spans)
         self.parts: list[Future[Transcript]] = [pool.submit(self.read, n) for n in range(len(self.spans))]
@@ -100,6 +101,12 @@ class _Extraction:
             return explained(error, self.path)
         finally:
             self.report(self.path, 1.0)
+
+
+def local_file(path: str) -> Path:
+    if is_url(path):
+        raise BadVideo("`extract` and `explain` take only files; `framegrep index` takes addresses")
+    return Path(path)
 
 
 def share_read(span: ReadOptions, duration: float, t: float) -> float:

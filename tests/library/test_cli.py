@@ -127,6 +127,14 @@ def test_common_slips_get_a_hint(cli, film, library, tmp_path):
     assert "--format srt > a.srt" in cli("export", "-o", "a.srt", cwd=tmp_path).stderr
 
 
+@pytest.mark.parametrize("command", [["extract"], ["explain", "--at", "1"]], ids=" ".join)
+def test_an_address_is_sent_to_index(cli, command):
+    (line,) = cli(
+        *command, "https://me:secret@example.invalid/a.mp4?key=secret", status=2
+    ).stderr.splitlines()
+    assert "take only files; `framegrep index` takes addresses" in line and "secret" not in line
+
+
 def test_a_search_of_a_folder_with_no_videos_says_so(cli, tmp_path):
     (tmp_path / "empty").mkdir()
     assert "no video files" in cli("search", "ferry", tmp_path / "empty", status=1).stderr

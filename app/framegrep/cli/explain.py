@@ -9,7 +9,7 @@ from framegrep.cli.options import with_reading_options
 from framegrep.cli.terminal import harmless, say, say_remarks
 from framegrep.errors import BadInput
 from framegrep.options import parse_time, read_options
-from framegrep.reading import explained
+from framegrep.reading import explained, local_file
 from framegrep.wording import clock
 
 AROUND = 6.0  # seconds read on either side, from which kinds and roles are judged
@@ -17,7 +17,7 @@ AROUND = 6.0  # seconds read on either side, from which kinds and roles are judg
 
 @with_reading_options
 def explain(
-    video: Annotated[Path, Argument(metavar="VIDEO", help="The file to read.")],
+    name: Annotated[str, Argument(metavar="VIDEO", help="The file to read.")],
     at: Annotated[str, Option(metavar="TIME", help="The moment to show: 90, 1:30 or 1m30s.")],
     options: dict[str, Any],
     output: Annotated[
@@ -35,7 +35,7 @@ def explain(
     from framegrep_indexer import explain, pipeline, spans
     from framegrep_indexer.video import inspect
 
-    t = parse_time(at)
+    video, t = local_file(name), parse_time(at)
     if not parse_time(options.get("start", 0)) <= t < parse_time(options.get("end", t + 1)):
         raise BadInput("--at must lie between --from and --to")
     stretch = read_options(**{"start": max(0, t - AROUND), "end": t + AROUND} | options)
