@@ -135,6 +135,30 @@ def test_an_address_is_sent_to_index(cli, command):
     assert "take only files; `framegrep index` takes addresses" in line and "secret" not in line
 
 
+@pytest.mark.parametrize(
+    ("arguments", "status"),
+    [
+        (["search", "ferry"], 1),
+        (["videos"], 0),
+        (["jobs"], 0),
+        (["export"], 2),
+        (["remove", "1"], 2),
+        (["backup", "a.zip"], 0),
+    ],
+)
+def test_a_mistyped_library_counts_as_empty_and_is_not_made(cli, tmp_path, arguments, status):
+    assert cli(*arguments, "--library", "no/such", cwd=tmp_path, status=status).stdout == ""
+    assert not (tmp_path / "no").exists()
+
+
+def test_a_missing_library_is_named_until_a_search_of_paths_makes_it(cli, film, tmp_path):
+    where = ["--library", tmp_path / "new"]
+    (line,) = in_terminal(cli, "search", "ferry", *where).splitlines()
+    assert f"no library in {tmp_path / 'new'}" in line
+    cli("search", "ferry", film("a.mp4", "Ferry at noon"), *where)
+    assert "Ferry at noon" in cli("search", "ferry", *where).stdout
+
+
 def test_a_search_of_a_folder_with_no_videos_says_so(cli, tmp_path):
     (tmp_path / "empty").mkdir()
     assert "no video files" in cli("search", "ferry", tmp_path / "empty", status=1).stderr

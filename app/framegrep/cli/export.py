@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Exit
 
 from framegrep.cli.extract import with_exporter
-from framegrep.cli.options import CollectionFilter, is_id, with_library
+from framegrep.cli.options import CollectionFilter, is_id, with_existing_library, with_library
 from framegrep.cli.terminal import TROUBLE, say, say_transcript_remarks
 from framegrep.errors import NotFound
 from framegrep.sources.locations import locate, shown
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from framegrep.library.records import Video
 
 
-@with_library
+@with_existing_library
 @with_exporter
 def export(
     library: "Library",

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Exit, Option
 
 from framegrep.cli.index import see_through
-from framegrep.cli.options import AsJson, NoWait, StateFilter, is_id, with_library, with_settings
+from framegrep.cli.options import AsJson, NoWait, StateFilter, is_id, with_existing_library, with_settings
 from framegrep.cli.terminal import TROUBLE, harmless, print_json, say
 from framegrep.errors import NotFound, needs_extra
 from framegrep.sources.locations import shown
@@ -30,7 +30,7 @@ APPLIES_TO: dict[str, tuple["State", ...]] = {
 }
 
 
-@with_library
+@with_existing_library
 def jobs(
     library: "Library",
     action: Annotated[Literal["list", "retry", "cancel"], Argument(metavar="ACTION")] = "list",

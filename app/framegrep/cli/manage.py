@@ -6,7 +6,14 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Exit, Option
 
-from framegrep.cli.options import AsJson, CollectionFilter, StateFilter, is_id, with_library
+from framegrep.cli.options import (
+    AsJson,
+    CollectionFilter,
+    StateFilter,
+    is_id,
+    with_existing_library,
+    with_library,
+)
 from framegrep.cli.terminal import TROUBLE, chat, harmless, print_json, say, styled
 from framegrep.errors import NotFound
 from framegrep.sources.locations import shown
@@ -18,7 +25,7 @@ if TYPE_CHECKING:
     from framegrep.library.records import Video
 
 
-@with_library
+@with_existing_library
 def videos(
     library: "Library",
     state: StateFilter = None,
@@ -48,7 +55,7 @@ def _as_text(video: "Video") -> str:
     return harmless(f"{video.id:>5}  {video.state:<9} {length:>9} {lines:>12}  {video.path}{suffix}")
 
 
-@with_library
+@with_existing_library
 def remove(
     library: "Library",
     names: Annotated[list[str] | None, Argument(metavar="VIDEO", help="Paths, folders, URLs or ids.")] = None,

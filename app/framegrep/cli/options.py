@@ -3,13 +3,16 @@
 import inspect
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 from typer import Option
 
+from framegrep.cli.terminal import chat
 from framegrep.options import read_options
 
 if TYPE_CHECKING:
@@ -105,6 +108,27 @@ def opened_library(root: typer.Context, library_folder: LibraryFolder = None) ->
         yield library
 
 
+@contextmanager
+def existing_library(root: typer.Context, library_folder: LibraryFolder = None) -> Iterator["Library"]:
+    with chosen_settings(root, library_folder) as settings, open_existing(settings) as library:
+        yield library
+
+
+@contextmanager
+def open_existing(settings: "Settings") -> Iterator["Library"]:
+    """A folder that is not there counts as an empty library and is not made, since it may be mistyped."""
+    from framegrep.library import Library
+
+    if settings.database or settings.elasticsearch or settings.folder.exists():
+        with Library(settings) as library:
+            yield library
+        return
+    chat(f"There is no library in {settings.folder}; `framegrep index` makes one.")
+    with TemporaryDirectory() as empty, Library(replace(settings, folder=Path(empty))) as library:
+        yield library
+
+
 with_reading_options = shared("options", reading_options)  # a dict of those given, for `extract(**options)`
 with_settings = shared("settings", chosen_settings)
 with_library = shared("library", opened_library)
+with_existing_library = shared("library", existing_library)  # for commands that add no video

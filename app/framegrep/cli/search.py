@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Exit, Option
 
 from framegrep.cli.index import add_paths
-from framegrep.cli.options import AsJson, Metadata, with_library, with_reading_options
+from framegrep.cli.options import AsJson, Metadata, open_existing, with_reading_options, with_settings
 from framegrep.cli.terminal import NOTHING_FOUND, TROUBLE, chat, harmless, print_json, say, styled
 from framegrep.options import parse_metadata
 from framegrep.reading import explained
@@ -15,17 +15,18 @@ from framegrep_search.errors import FramegrepError
 
 if TYPE_CHECKING:
     from framegrep.library import Library
-    from framegrep_search.hits import Hit
+    from framegrep.settings import Settings
+    from framegrep_search.hits import Filters, Hit, Page
 
 CLIP_MARGIN = 2.0  # seconds before and after a line
 CLIP_SECONDS = 30.0  # at most, since a logo may show all through a film
 
 
-@with_library
+@with_settings
 @with_reading_options
 def search(
     query: Annotated[str, Argument(metavar="QUERY", help='Words, or a "quoted phrase".')],
-    library: "Library",
+    settings: "Settings",
     options: dict[str, Any],
     paths: Annotated[
         list[str] | None, Argument(metavar="PATH", help="Index these first, and search only them.")
@@ -52,7 +53,7 @@ def search(
       framegrep search 渡轮 --kind scene --json
       framegrep search goal match.mp4 --clips goals
     """
-    from framegrep.library import checks
+    from framegrep.library import Library, checks
     from framegrep_search.index import parse
 
     wanted = {"kind": kind, "role": role, "language": language, "source": source, "collections": collection}
@@ -60,25 +61,37 @@ def search(
     parse(query)  # a mistake should show before any video is read
     if not query.strip():
         raise FramegrepError("the query is empty")
-    trouble = False
-    if paths:
-        batch = add_paths(library, paths, keep_options=True, **options)
-        page, trouble = library.search_in(batch, query, filters, limit), bool(batch.problems)
-        if trouble and not batch.locations and any(path.isalnum() for path in paths):
-            chat("What follows the query is taken for paths; put a query of several words in quotes.")
-    else:
-        _check_no_reading(options)
-        page = library.search_page(query, filters, limit)
-    for hit in page.items:
-        print_json(hit.to_dict()) if as_json else print(_as_text(hit))
-    if page.more:
-        chat(f"These are the best {limit}; --limit shows more.")
-    if not page.items and not paths and not library.videos.counts():
-        chat(f"The library in {library.folder} is empty; add a PATH to the search, or run `framegrep index`.")
-    if (clips and not _cut_clips(library, page.items, clips)) or trouble:
-        raise Exit(TROUBLE)
+    with Library(settings) if paths else open_existing(settings) as library:
+        page, trouble = _find(library, query, filters, limit, paths, options)
+        for hit in page.items:
+            print_json(hit.to_dict()) if as_json else print(_as_text(hit))
+        if page.more:
+            chat(f"These are the best {limit}; --limit shows more.")
+        if not page.items and not paths and settings.folder.exists() and not library.videos.counts():
+            chat(f"The library in {library.folder} is empty; add a PATH, or run `framegrep index`.")
+        if (clips and not _cut_clips(library, page.items, clips)) or trouble:
+            raise Exit(TROUBLE)
     if not page.items:
         raise Exit(NOTHING_FOUND)
+
+
+def _find(
+    library: "Library",
+    query: str,
+    filters: "Filters",
+    limit: int,
+    paths: list[str] | None,
+    options: dict[str, Any],
+) -> tuple["Page[Hit]", bool]:
+    """The hits, and whether any path gave trouble."""
+    if not paths:
+        _check_no_reading(options)
+        return library.search_page(query, filters, limit), False
+    batch = add_paths(library, paths, keep_options=True, **options)
+    page = library.search_in(batch, query, filters, limit)
+    if batch.problems and not batch.locations and any(path.isalnum() for path in paths):
+        chat("What follows the query is taken for paths; put a query of several words in quotes.")
+    return page, bool(batch.problems)
 
 
 def _check_no_reading(options: dict[str, Any]) -> None:

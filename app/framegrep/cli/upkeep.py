@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Argument, Option
 
 from framegrep.cli.index import say_how_it_ended
-from framegrep.cli.options import Filing, Metadata, with_library, with_reading_options
+from framegrep.cli.options import Filing, Metadata, with_existing_library, with_library, with_reading_options
 from framegrep.cli.terminal import chat, say
 from framegrep.errors import Unavailable
 from framegrep.options import parse_metadata
@@ -73,7 +73,7 @@ def _look(watcher: "Watcher", outage: str) -> str:
     return ""
 
 
-@with_library
+@with_existing_library
 def backup(
     file: Annotated[Path, Argument(metavar="FILE", help="The ZIP file to write.")],
     library: "Library",
