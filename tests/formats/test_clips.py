@@ -22,7 +22,7 @@ def test_a_clip_is_plain_h264_that_looks_like_its_source(tmp_path, name):
         stream, first = container.streams.video[0], next(container.decode(video=0))
         assert (stream.cctx.name, first.width, first.height, first.rotation) == ("h264", 480, 270, 0)
         assert first.format.name in ("yuv420p", "yuvj420p")
-        assert stream.sample_aspect_ratio in (None, 1)
+        assert stream.sample_aspect_ratio in (0, 1)  # 0: not stated
         assert container.duration / av.time_base == pytest.approx(1.5, abs=0.03)
     shown = [(max(0, round(t - 2.5, 4)), number) for t, _, number in frames_of(source, 2.5, 4)[0]]
     assert [(t, number) for t, _, number in frames_of(clip)[0]] == shown
