@@ -124,7 +124,7 @@ def test_jobs_keeps_to_the_jobs_and_the_state_named(cli, film, library):
 def test_common_slips_get_a_hint(cli, film, library, tmp_path):
     assert "in quotes" in in_terminal(cli, "search", "ferry", "noon")
     library.store(film("a.mp4"), Transcript(VideoInfo("a", 1, 1, 1), [Line("Ferry", 0, 1)]))
-    assert "--format srt > a.srt" in cli("export", "-o", "a.srt", cwd=tmp_path).stderr
+    assert "--format srt > a.srt" in cli("export", "-o", "a.srt", cwd=tmp_path, status=2).stderr
 
 
 @pytest.mark.parametrize("command", [["extract"], ["explain", "--at", "1"]], ids=" ".join)
