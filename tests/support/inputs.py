@@ -35,7 +35,7 @@ ENCODER_OPTIONS = {
     "flv": {"qmax": "4"},
     "wmv2": {"qmax": "4"},
     "mjpeg": {"qmax": "4"},
-    "prores_ks": {"profile": "0", "mbs_per_slice": "8", "qscale": "4", "flags": "+qscale"},
+    "prores_ks": {"profile": "0", "mbs_per_slice": "8", "flags": "+qscale"},
 }
 
 
