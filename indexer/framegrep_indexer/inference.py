@@ -18,6 +18,8 @@ from framegrep_indexer.errors import BadOption
 ONE_CORE = {"NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
 
 _importing = threading.Lock()
+# OpenVINO sets the C locale while it uses its cache. Two threads doing so at once can leave it set.
+_compiling = threading.Lock()
 
 
 @cache
@@ -87,4 +89,5 @@ class Network:
                 self._idle.append(request)
 
     def _compile(self) -> Any:
-        return _core().compile_model(self._model, "CPU", ONE_CORE).create_infer_request()
+        with _compiling:
+            return _core().compile_model(self._model, "CPU", ONE_CORE).create_infer_request()

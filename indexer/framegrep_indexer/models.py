@@ -28,6 +28,9 @@ def last(model: Any, kind: str, count: int = 1) -> list[Any]:
 def for_pictures(model: Any, *outputs: Any) -> Any:
     """The network up to `outputs`, taking BGR bytes as OpenCV holds them."""
     ov = openvino()
+    for number, output in enumerate(outputs):  # made-up names differ each time, and so miss the disk cache
+        output.get_node().set_friendly_name(f"output{number}")
+        output.get_tensor().set_names({f"output{number}"})
     steps = ov.preprocess.PrePostProcessor(ov.Model(list(outputs), model.get_parameters()))
     steps.input().tensor().set_element_type(ov.Type.u8).set_layout(ov.Layout("NHWC"))
     steps.input().model().set_layout(ov.Layout("NCHW"))

@@ -1,8 +1,10 @@
 """The recogniser in int8, the comparer, and the compiled networks that are kept on disk."""
 
+import locale
 import os
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -79,3 +81,15 @@ def test_each_network_is_kept_once_and_a_damaged_one_is_made_again(extract, tmp_
 def test_reading_needs_no_cache(extract, tmp_path):
     (tmp_path / "taken").touch()
     assert extract(tmp_path / "taken") == {}
+
+
+def test_loading_side_by_side_leaves_the_locale_alone():
+    before = locale.setlocale(locale.LC_CTYPE)
+    try:
+        locale.setlocale(locale.LC_CTYPE, "C.UTF-8")
+        with ThreadPoolExecutor(4) as threads:
+            for _ in range(10):
+                list(threads.map(Comparer, [1] * 4))
+                assert locale.getencoding() == "UTF-8"
+    finally:
+        locale.setlocale(locale.LC_CTYPE, before)

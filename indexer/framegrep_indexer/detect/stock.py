@@ -71,7 +71,6 @@ def _with_quick_head(model: Any) -> Any:
 
     hidden = ops.relu(mix(first.input_value(0), spread, bias))
     logits = mix(hidden, gather.reshape(16, -1), last_bias)
-    logits.set_friendly_name("logits")  # a made-up name would differ each time, and so miss the disk cache
     return models.for_pictures(model, logits.output(0))
 
 
