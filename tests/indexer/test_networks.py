@@ -10,9 +10,12 @@ import numpy as np
 import pytest
 
 from framegrep_indexer import geometry
+from framegrep_indexer.detect import fcn
+from framegrep_indexer.inference import Network
 from framegrep_indexer.models import model_path
 from framegrep_indexer.options import ReadOptions
 from framegrep_indexer.read.neural import NeuralReader
+from framegrep_indexer.track import letters
 from framegrep_indexer.track.follow import SURELY_SAME
 from framegrep_indexer.track.letters import Comparer
 from support.video import Caption, draw_frame, panning, render
@@ -46,9 +49,9 @@ def test_large_narrow_type_keeps_all_its_letters(reader, width):
 
 
 @pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize(("pattern", "letters"), [("Gate 1{} is open", "38"), ("这个{}字不对", "大太")])
-def test_the_comparer_sees_one_stroke_and_not_the_background(pattern, letters, seed):
-    one, other = (pattern.format(letter) for letter in letters)
+@pytest.mark.parametrize(("pattern", "pair"), [("Gate 1{} is open", "38"), ("这个{}字不对", "大太")])
+def test_the_comparer_sees_one_stroke_and_not_the_background(pattern, pair, seed):
+    one, other = (pattern.format(letter) for letter in pair)
     before = crop(one, (184, 36), seed=seed)[..., 0]
     same, changed = (crop(text, (184, 36), t=0.25, seed=seed)[..., 0] for text in (one, other))
     comparer = Comparer(1)
@@ -87,9 +90,9 @@ def test_loading_side_by_side_leaves_the_locale_alone():
     before = locale.setlocale(locale.LC_CTYPE)
     try:
         locale.setlocale(locale.LC_CTYPE, "C.UTF-8")
-        with ThreadPoolExecutor(4) as threads:
-            for _ in range(10):
-                list(threads.map(Comparer, [1] * 4))
+        with ThreadPoolExecutor(2) as threads:
+            for _ in range(30):
+                list(threads.map(Network, [fcn.WEIGHTS, letters.WEIGHTS], [1, 1]))
                 assert locale.getencoding() == "UTF-8"
     finally:
         locale.setlocale(locale.LC_CTYPE, before)
