@@ -45,10 +45,12 @@ def _read(source: VideoSource, options: ReadOptions, machine: cores.Cores, progr
                 for draft in drafter(track) if track.legible or parts.second else ():
                     wording.feed(draft)
 
-        steps = probe.steps(decoder.frames(options.start, options.end), parts.probe, effort)
-        reached = options.start
-        with closing(machine.ahead(steps)) as coming:
-            for step in coming:
+        frames, reached = decoder.frames(options.start, options.end), options.start
+        with (
+            closing(machine.ahead(probe.grouped(frames, effort.interval))) as groups,
+            closing(machine.ahead(probe.steps(groups, parts.probe, effort))) as steps,
+        ):
+            for step in steps:
                 finish(tracker.feed(step))
                 reached = step.frame.end
                 progress(reached)

@@ -65,10 +65,10 @@ class Glance:
         return bool(cv2.matchTemplate(self.thumbnail, other.thumbnail, cv2.TM_CCOEFF_NORMED)[0, 0] < CUT)
 
 
-def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Generator[Step, None, None]:
+def steps(groups: Iterable[list[Frame]], detector: Detector, effort: Effort) -> Generator[Step, None, None]:
     previous = probed = heat = None
     hints: list[Quad] = []
-    for group in _groups(frames, effort.interval):
+    for group in groups:
         glance = Glance(group[-1], effort.probe_pixels)
         changed = probed is None or glance.differs(probed)
         if changed:
@@ -78,7 +78,7 @@ def steps(frames: Iterable[Frame], detector: Detector, effort: Effort) -> Genera
         previous = glance
 
 
-def _groups(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
+def grouped(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
     """Probes keep to the video's own clock, so that a span probes the same frames as one whole pass does."""
     group: list[Frame] = []
     began = None

@@ -129,7 +129,7 @@ def test_is_quiet_on_textures(detector):
 def test_a_step_is_warm_only_where_text_is(detector, tmp_path, size):
     clip = render(tmp_path / "clip.mp4", [Caption("No", 0, 1, at=(0.8, 0.9), size=size[1] // 20)], 0.1, size)
     with open_container(clip) as container:
-        step = next(probe.steps(Decoder(container, "clip").frames(), detector, EFFORTS["balanced"]))
+        step = next(probe.steps([list(Decoder(container, "clip").frames())], detector, EFFORTS["balanced"]))
     places = [(0.8, 0.9), (0.2, 0.9), (0.8, 0.4), (-0.01, -0.01)]
     quads = [geometry.box_quad(x - 0.02, y - 0.02, x + 0.02, y + 0.02) * size for x, y in places]
     assert [step.is_warm(quad) for quad in quads] == [True, False, False, False]
