@@ -36,7 +36,7 @@ def _read(source: VideoSource, options: ReadOptions, machine: cores.Cores, progr
     with open_container(source) as container:
         decoder = Decoder(container, name_of(source), machine.share, effort.frame_pixels, effort.hasty)
         finder = Finder(parts.neural, parts.stock, effort, _region(options, decoder))
-        tracker = Tracker(finder, parts.neural, parts.comparer)
+        tracker = Tracker(finder, parts.neural, parts.comparer, effort.hasty)
         drafter = Drafter(parts.neural, decoder.size, decoder.info)
         wording = Wording(parts.second, reads_all(options))
 
@@ -47,7 +47,7 @@ def _read(source: VideoSource, options: ReadOptions, machine: cores.Cores, progr
 
         frames, reached = decoder.frames(options.start, options.end), options.start
         with (
-            closing(machine.ahead(probe.grouped(frames, effort.interval))) as groups,
+            closing(machine.ahead(probe.grouped(frames, effort))) as groups,
             closing(machine.ahead(probe.steps(groups, parts.probe, effort))) as steps,
         ):
             for step in steps:

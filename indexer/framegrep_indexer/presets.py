@@ -13,7 +13,7 @@ class Effort:
     sweep_pixels: int  # 0: do without the stock detector
     sweep_every: float  # seconds at the longest, while the picture changes
     frame_pixels: int = 1920 * 1088  # larger video is reduced to this
-    hasty: bool = False  # skip frames, and so give up exact timing
+    hasty: bool = False  # skip frames and second readings, and so give up exact timing
 
 
 EFFORTS: dict[Preset, Effort] = {

@@ -16,6 +16,7 @@ from framegrep_indexer.video import Frame
 
 MOST_FRAMES = 32  # in a step, for the sake of memory
 FIRST = 0.1  # seconds before the first probe, which needs a few frames to tell what moves
+ROUGH = 0.22  # seconds between the frames that are kept, in haste
 CHANGE = 14  # grey levels; less is noise
 CUT = 0.55  # two shots' thumbnails correlate less than this
 WARM = logit(0.04)  # under this, the probe sees no trace of text
@@ -78,14 +79,16 @@ def steps(groups: Iterable[list[Frame]], detector: Detector, effort: Effort) -> 
         previous = glance
 
 
-def grouped(frames: Iterable[Frame], interval: float) -> Iterator[list[Frame]]:
+def grouped(frames: Iterable[Frame], effort: Effort) -> Iterator[list[Frame]]:
     """Probes keep to the video's own clock, so that a span probes the same frames as one whole pass does."""
     group: list[Frame] = []
-    began = None
+    began, interval = None, effort.interval
     for frame in frames:
         if group and frame.t > group[-1].end:  # damage
             yield group
             group, began = [], None
+        if effort.hasty and len(group) > 1 and frame.t - group[-2].t < ROUGH:
+            group.pop()  # so that the decoder can use its memory again
         group.append(frame)
         began = frame.t if began is None else began
         ticks = frame.end // interval > frame.t // interval and frame.end > began + FIRST

@@ -37,7 +37,6 @@ def follow(reader: NeuralReader, comparer: Comparer, history: History, tracks: l
             kept.append(track)
         elif track.legible:
             doubts.append((track, quad, change))
-    _read_again(reader, history, kept)
     return kept + _settle(reader, frame, doubts)
 
 
@@ -97,7 +96,8 @@ def _is_slip(track: Track, sighting: Sighting, change: Change) -> bool:
     return change.slight and len(new.letters[0]) != len(known.letters[0]) and new.resembles(known)
 
 
-def _read_again(reader: NeuralReader, history: History, tracks: list[Track]) -> None:
+def read_again(reader: NeuralReader, history: History, tracks: list[Track]) -> None:
+    """Those whose reading is still in doubt, or was made as they faded in."""
     frame = history.steps[-1].frame
     tracks = [t for t in tracks if not (t.tape or t.wants_box(frame))]
     tracks = [t for t in tracks if t.ballot.is_open(frame.t) or t.has_cleared(frame)]

@@ -6,7 +6,7 @@ from framegrep_indexer.protocols import Quad
 from framegrep_indexer.read.neural import NeuralReader
 from framegrep_indexer.track import crawl
 from framegrep_indexer.track.finder import Finder
-from framegrep_indexer.track.follow import follow
+from framegrep_indexer.track.follow import follow, read_again
 from framegrep_indexer.track.history import History
 from framegrep_indexer.track.letters import Comparer
 from framegrep_indexer.track.parting import part
@@ -19,8 +19,8 @@ FEW = 16  # with more lines than this on screen, as on a page of text, blinks ar
 
 
 class Tracker:
-    def __init__(self, finder: Finder, reader: NeuralReader, comparer: Comparer) -> None:
-        self._finder, self._reader, self._comparer = finder, reader, comparer
+    def __init__(self, finder: Finder, reader: NeuralReader, comparer: Comparer, hasty: bool) -> None:
+        self._finder, self._reader, self._comparer, self._hasty = finder, reader, comparer, hasty
         self._history = History(comparer)
         self._live: list[Track] = []
 
@@ -53,6 +53,8 @@ class Tracker:
         if not self._live:
             return Roster(step.frame, step.frame, [], [])
         kept = follow(self._reader, self._comparer, self._history, self._live)
+        if not self._hasty:
+            read_again(self._reader, self._history, kept)
         return Roster(self._history.frames()[0], step.frame, kept, [t for t in self._live if t not in kept])
 
     def _split_at_blinks(self, tracks: list[Track]) -> list[Track]:
