@@ -12,7 +12,7 @@ from framegrep_indexer.errors import BadOption
 from framegrep_indexer.options import Binariser, ReadOptions
 from framegrep_indexer.protocols import Crop
 from framegrep_indexer.read import scripts
-from framegrep_indexer.read.tesseract import TesseractReader
+from framegrep_indexer.read.tesseract import TesseractReader, recognise
 from support.lines import cut, grey, texture, write
 
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
@@ -84,6 +84,15 @@ def test_a_batch_is_read_in_order_with_each_language_spaced_its_own_way():
     first, second, third = (Crop(line(text, outline=BLACK)) for text in texts)
     assert read([first, Crop(flat(90)), second, third]) == [texts[0], "", *texts[1:]]
     assert read([]) == []
+
+
+def test_the_space_around_a_line_makes_no_difference():
+    page = binarise(Crop(line("先把姜和蒜切成细末", flat(20), fill=WHITE), "graphics"))
+    pages = [np.pad(page, rim, constant_values=255) for rim in (0, 7, 40)] + [np.full_like(page, 255)]
+    *readings, blank = recognise(pages, "chi_sim")
+    assert len(set(readings)) == 1
+    assert readings[0].text.startswith("先把")
+    assert blank.confidence < 0.3
 
 
 def test_dark_letters_in_a_light_outline_are_read():

@@ -16,7 +16,7 @@ METHODS = {
     "wavelet": thresholds.wavelet,
     "temporal": thresholds.otsu,  # of the frames fused over time
 }
-BEST: dict[Kind, Binariser] = {"graphics": "temporal", "scene": "niblack"}  # see docs/methods.md
+BEST: dict[Kind, Binariser] = {"graphics": "temporal", "scene": "wavelet"}  # see docs/methods.md
 
 
 def binarise(crop: Crop, name: Binariser | None = None, flip: bool = False) -> Picture:

@@ -18,7 +18,7 @@ from framegrep_indexer.read import scripts
 from framegrep_search.errors import FramegrepError
 
 SURE = 0.92  # a line read this well is not tried again
-MARGINS = ((12, 12), (3, 3))
+LOWEST = 40  # pixels for a page, so that a flat line such as 一 is not blown up
 CONFIG = "--psm 13 --dpi 300 -c tessedit_create_tsv=1 -c tessedit_do_invert=0 -c preserve_interword_spaces=1"
 WIDE = "\u3000-\u9fff\uff00-\uffef"  # Han, kana and their punctuation
 NOTHING = Reading("", 0.0)
@@ -68,9 +68,10 @@ def recognise(lines: Sequence[Picture], pack: str) -> list[Reading]:
 
 
 def _framed(line: Picture) -> Picture:
-    """Cut close at both ends, since Tesseract finds punctuation in empty space there."""
-    x, _, width, _ = cv2.boundingRect((line < 128).view(np.uint8))
-    return np.pad(line[:, x : x + max(1, width)], MARGINS, constant_values=255)
+    """Cut to the ink. Tesseract scales a page to one height, and finds punctuation in space at its ends."""
+    x, y, width, height = cv2.boundingRect((line < 128).view(np.uint8))
+    above = max(round(height / 5), (LOWEST - height) // 2)
+    return np.pad(line[y : y + height, x : x + width], ((above, above), (3, 3)), constant_values=255)
 
 
 def _confidences(table: str, pages: int) -> list[float]:
