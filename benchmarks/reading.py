@@ -10,6 +10,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from runs import Bench, rendered
 
@@ -71,11 +72,16 @@ def accuracy(bench: Bench) -> Table:
 
 
 def speed(bench: Bench) -> Table:
-    """Wall time of the whole process"""
-    yield "Clips", "Decoding alone", "framegrep", "Baseline", "Times as fast", "Target"
+    """Wall time of the whole process: the median of three turns each"""
+    yield "Clips", "Decoding alone", "framegrep", "Baseline", "Times as fast", "Target", "In each turn"
     for name, clips in {"burned": bench.burned, "real": bench.real}.items():
-        floor = f"{bench.decode(clips).seconds:.2f} s"
-        yield name, floor, *race(bench.extract(clips).seconds, bench.baseline(clips).seconds, 6)
+        turns = []
+        for _ in range(3):
+            bench.forget(clips)
+            turns.append([run(clips).seconds for run in (bench.decode, bench.extract, bench.baseline)])
+        floor, ours, theirs = map(median, zip(*turns, strict=True))
+        each = ", ".join(f"{b / a:.1f}" for _, a, b in turns)
+        yield name, f"{floor:.2f} s", *race(ours, theirs, 6), each
 
 
 def memory(bench: Bench) -> Table:
@@ -187,8 +193,8 @@ def plot(panels: dict[tuple[str, str], dict[str, dict[str, tuple[float, float]]]
 
 
 # The plot comes last: Matplotlib's memory would count towards any process started after it.
-PARTS = {part.__name__: part for part in (accuracy, speed, memory, tesseract, worst, idle, long, presets)}
-USUAL = ["accuracy", "speed", "memory"]
+PARTS = {part.__name__: part for part in (speed, accuracy, memory, tesseract, worst, idle, long, presets)}
+USUAL = ["speed", "accuracy", "memory"]
 
 
 def hardware() -> str:

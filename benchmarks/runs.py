@@ -64,6 +64,9 @@ class Bench:
             self.runs[clips, arguments] = Run(clips, folder, time.time(), *measure(command))
         return self.runs[clips, arguments]
 
+    def forget(self, clips: Clips) -> None:
+        self.runs = {key: run for key, run in self.runs.items() if run.clips != clips}
+
     def score(self, run: Run, group: str = "mean") -> dict[str, float | None]:
         """A row of the scorer's table: mean, still or moving."""
         return json.loads(output(self.tools / "score.py", run.clips[0].parent, run.folder, "--json"))[group]
