@@ -4,6 +4,7 @@ import re
 from dataclasses import replace
 
 from framegrep_indexer.belief import Claim, claim_of, settle, settle_kinds
+from framegrep_indexer.classify.roles.phrasing import letters
 from framegrep_indexer.protocols import Crop, Reader
 from framegrep_indexer.read.spelling import is_strokes
 from framegrep_indexer.track.drafts import Draft
@@ -55,12 +56,12 @@ class Wording:
     def _worded(self, claim: Claim) -> Line | None:
         """The less the tracker made of a line, the surer the second reader must be."""
         text, confidence = claim.second or ("", 0.0)
-        letters = "".join(filter(str.isalnum, text)).lower()
-        beyond = len(BEYOND.findall(letters)) > len(letters) / 3
+        folded = letters(text)
+        beyond = len(BEYOND.findall(folded)) > len(folded) / 3
         if claim.standing == "foreign":
             accepted = beyond and confidence >= FAIR
         elif claim.standing != "credible":
-            solid = len(letters) > 3 and not is_strokes(letters)
+            solid = len(folded) > 3 and not is_strokes(folded)
             accepted = (beyond or self._reads_all) and solid and confidence >= GOOD
         elif self._reads_all:
             accepted = bool(text) and confidence >= 0.3

@@ -3,11 +3,15 @@
 import os
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 
 import framegrep
+from framegrep_indexer import probe
 from framegrep_indexer.models import model_path
+from framegrep_indexer.presets import EFFORTS
+from framegrep_indexer.video import Decoder, open_container
 from support.video import Caption, render, timed
 
 HEADING = Caption("Morning report", 0.2, 3.2, (0.3, 0.15), 32)
@@ -54,6 +58,14 @@ def test_the_fast_preset_is_right_to_within_a_second(clip):
     for line, caption in zip(extract(clip, preset="fast").lines, [HEADING, *CUES], strict=True):
         assert line.text == caption.text
         assert (line.start, line.end) == pytest.approx((caption.start, caption.end), abs=1)
+
+
+def test_the_fast_preset_keeps_few_frames_and_leaves_no_hole(clip):
+    with open_container(clip) as container:
+        groups = list(probe.grouped(Decoder(container, "clip").frames(), EFFORTS["fast"]))
+    assert max(map(len, groups)) <= 7
+    assert all(before[-1].end == after[0].t for before, after in pairwise(groups))
+    assert max(b.t - a.t for group in groups for a, b in pairwise(group)) < probe.ROUGH
 
 
 @pytest.mark.parametrize("detector", ["fcn", "stock", "strokes"])
