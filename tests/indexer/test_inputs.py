@@ -143,6 +143,18 @@ def test_haste_skips_frames_but_none_that_stays(tmp_path):
     assert counts[0] == 10 and counts[1] < 25
 
 
+@pytest.mark.parametrize("extension", ["mp4", "ts"])
+@pytest.mark.parametrize("params", ["b-pyramid=normal", "b-pyramid=strict", "open-gop=1"])
+def test_haste_drops_the_b_frames_of_h264_and_sees_no_damage(tmp_path, extension, params):
+    options = {"x264-params": f"b-adapt=0:bframes=3:scenecut=0:keyint=40:ref=3:{params}"}
+    with open_container(save(tmp_path / f"film.{extension}", Saved(extension, options=options))) as container:
+        decoder = Decoder(container, "film", hasty=True)
+        times = [frame.t for frame in decoder.frames()]
+    assert 5 <= sum(1 <= t < 2 for t in times) <= 8
+    assert times[-1] > decoder.info.duration - 0.1
+    assert decoder.unread == []
+
+
 @pytest.mark.parametrize(
     "name", ["mp4 h264", "ts hevc", "ps h264, most timestamps missing", "variable rate mkv"]
 )

@@ -22,7 +22,7 @@ JOINED_MIDWAY = ("mpegts", "mpeg", "flv", "h264", "hevc", "mpegvideo")  # may we
 
 
 class Decoder:
-    """`pixels` caps the size that frames are seen at. `hasty` leaves out brief frames that no other needs."""
+    """`pixels` caps the size that frames are seen at. `hasty` decodes roughly, and skips brief frames."""
 
     def __init__(
         self,

@@ -5,7 +5,7 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import dropwhile
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import av
 from av.container import InputContainer
@@ -103,15 +103,20 @@ class Track:
                 self._keys.append(packet.pts)
             if self._may_skip:
                 shows = math.nan if packet.pts is None else packet.pts * self._tick
-                self._codec.skip_frame = "NONREF" if self._can_spare(shows, latest) else "DEFAULT"
+                self._codec.skip_frame = self._skipped(shows, latest)
                 latest = max(latest, shows)
             now = now if packet.dts is None else packet.dts * self._tick
             yield from self._decode(packet, now)
         yield from self._decode(None, now)
 
-    def _can_spare(self, shows: float, latest: float) -> bool:
-        """Not a frame that stays, as a slide does at a variable rate, nor the one that was asked for."""
-        return 0 < latest - shows <= BRIEF and abs(self.sought - shows) > BRIEF
+    def _skipped(self, shows: float, latest: float) -> Literal["DEFAULT", "NONREF", "BIDIR"]:
+        """Never a frame that stays, as a slide does at a variable rate, nor the one that was asked for.
+
+        H.264 does without all B-frames: what moves is smeared, but graphics stay sharp.
+        """
+        if not (0 < latest - shows <= BRIEF and abs(self.sought - shows) > BRIEF):
+            return "DEFAULT"
+        return "BIDIR" if self._codec.name == "h264" and shows > self.sought else "NONREF"
 
     def _decode(self, packet: av.Packet | None, now: float) -> Iterator[Decoded]:
         try:
