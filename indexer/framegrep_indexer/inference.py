@@ -17,6 +17,8 @@ from framegrep_indexer.errors import BadOption
 
 ONE_CORE = {"NUM_STREAMS": 1, "INFERENCE_NUM_THREADS": 1, "ENABLE_CPU_PINNING": False}
 
+Shape = tuple[int, ...]
+
 _importing = threading.Lock()
 # OpenVINO sets the C locale while it uses its cache. Two threads doing so at once can leave it set.
 _compiling = threading.Lock()
@@ -61,15 +63,16 @@ class Network:
         self, path: Path, threads: int, adapt: Callable[[Any], Any] = lambda model: model, lean: bool = False
     ) -> None:
         self._turns = threading.Semaphore((threads + 1) // 2 if lean else threads)
+        self._choosing = threading.Lock()
         try:
             self._model = adapt(_core().read_model(path))
-            self._idle = [self._compile()]
+            self._idle: list[tuple[Shape, Any]] = [((), self._compile())]
         except (RuntimeError, IndexError) as error:
             raise BadOption(f"{path} is not a network of the kind that is needed there") from error
 
     def __call__(self, batch: NDArray[Any], finish: Callable[[Any], Any] = np.copy) -> Any:
         """`finish` gets the output, or a tuple if there are several, before its memory is used again."""
-        with self._request() as request:
+        with self._request(batch.shape) as request:
             return finish(self._run(request, batch))
 
     def _run(self, request: Any, batch: NDArray[Any]) -> Any:
@@ -77,16 +80,18 @@ class Network:
         return outputs if len(outputs) > 1 else outputs[0]
 
     @contextmanager
-    def _request(self) -> Iterator[Any]:
+    def _request(self, shape: Shape) -> Iterator[Any]:
+        """Best is a copy that last saw this shape: changing it takes as long as reading a short word."""
         with self._turns:
-            try:
-                request = self._idle.pop()
-            except IndexError:
-                request = self._compile()
+            with self._choosing:
+                self._idle.sort(key=lambda idle: idle[0] == shape)
+                request = self._idle.pop()[1] if self._idle else None
+            request = request or self._compile()
             try:
                 yield request
             finally:
-                self._idle.append(request)
+                with self._choosing:
+                    self._idle.append((shape, request))
 
     def _compile(self) -> Any:
         with _compiling:
